@@ -1,0 +1,5 @@
+"""`python -m alento`."""
+
+from alento.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Samples: reading, writing, playing and measuring them."""

@@ -1,0 +1,46 @@
+"""The value that speech travels in."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.audio.encode import encoder, format_for
+from alento.errors import InputError
+from alento.files import atomic_write
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    """Float32 samples within [-1, 1]: [time] for mono, [time, 2] for stereo."""
+
+    samples: Floats
+    sample_rate: int
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        return len(self.samples) / self.sample_rate
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the name ends in: wav, flac, mp3, opus, ogg, aac, m4a or pcm."""
+        save_chunks([self], Path(path))
+
+    @classmethod
+    def join(cls, chunks: Iterable["Audio"]) -> "Audio":
+        """The chunks of a stream, end to end."""
+        parts = list(chunks)
+        if len({(part.sample_rate, part.samples.shape[1:]) for part in parts}) != 1:
+            raise InputError("to join audio, give at least one chunk, all with the same rate and channels")
+        return cls(np.concatenate([part.samples for part in parts]), parts[0].sample_rate)
+
+
+def save_chunks(chunks: Iterable[Audio], path: Path) -> None:
+    """Write chunks as they come. A bad name or place is reported before the first one is asked for."""
+    format = format_for(path)
+    with atomic_write(path) as file, encoder(file, format) as write:
+        for chunk in chunks:
+            write(chunk.samples, chunk.sample_rate)

@@ -1,0 +1,78 @@
+"""Writes samples in the formats that players know."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.errors import InputError
+
+if TYPE_CHECKING:
+    import av
+
+
+@dataclass(frozen=True)
+class Format:
+    container: str
+    codec: str
+    bits_per_second: int = 0  # for each channel; 0 is lossless
+    rate: int | None = None  # the rate that the codec needs, if it cannot take ours
+    options: dict[str, str] = field(default_factory=dict)
+
+
+# Ogg would otherwise hold back a second of audio; the page's length is in microseconds.
+_OPUS = Format("ogg", "libopus", 48_000, rate=48_000, options={"page_duration": "20000"})
+FORMATS = {
+    "wav": Format("wav", "pcm_s16le"),
+    "flac": Format("flac", "flac"),
+    "mp3": Format("mp3", "libmp3lame", 96_000),
+    "opus": _OPUS,
+    "ogg": _OPUS,
+    "aac": Format("adts", "aac", 64_000),
+    "m4a": Format("ipod", "aac", 64_000),
+    "pcm": Format("s16le", "pcm_s16le"),
+}
+
+
+def format_for(path: Path) -> Format:
+    try:
+        return FORMATS[path.suffix.lower().removeprefix(".")]
+    except KeyError:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise InputError(f"cannot tell the audio format from the name {path}; end it in {endings}") from None
+
+
+def to_frame(samples: Floats, rate: int) -> "av.AudioFrame":
+    import av
+
+    interleaved = np.ascontiguousarray(samples, np.float32).reshape(1, -1)
+    frame = av.AudioFrame.from_ndarray(interleaved, "flt", "mono" if samples.ndim == 1 else "stereo")
+    frame.sample_rate = rate
+    return frame
+
+
+@contextmanager
+def encoder(sink: BinaryIO, format: Format) -> Iterator[Callable[[Floats, int], None]]:
+    """Yields `write(samples, rate)`. If the sink can seek, the header gets the true length at the end."""
+    import av
+
+    # Bit-exact mode leaves out random serial numbers, so the same samples give the same file.
+    options = {"fflags": "+bitexact", "flush_packets": "1", **format.options}
+    with av.open(sink, "w", format.container, container_options=options) as container:
+
+        def write(samples: Floats, rate: int) -> None:
+            if not len(samples):
+                return
+            frame = to_frame(samples, rate)
+            if not container.streams:
+                added = container.add_stream(format.codec, format.rate or rate, layout=frame.layout.name)
+                cast("av.AudioStream", added).bit_rate = format.bits_per_second * samples.ndim
+            container.mux(container.streams.audio[0].encode(frame))
+
+        yield write
+        for stream in container.streams.audio:
+            container.mux(stream.encode(None))

@@ -1,0 +1,32 @@
+"""Names a set of model files by their content."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from alento.errors import InputError, ModelError
+from alento.files import atomic_write, cache_folder
+
+
+def identify(paths: Iterable[Path]) -> str:
+    return hashlib.sha256("".join(map(file_sha256, paths)).encode()).hexdigest()[:20]
+
+
+def file_sha256(path: Path) -> str:
+    """Hashing the weights takes seconds, so the answer is remembered until the file changes."""
+    try:
+        stat = path.stat()
+        version = (path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        memo = cache_folder() / "hashes" / hashlib.sha256(repr(version).encode()).hexdigest()
+        if memo.exists():
+            return memo.read_text("ascii")
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror}; download the model again") from error
+    with suppress(OSError, InputError):  # a cache that cannot be written is reported by the first build
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(memo) as out:
+            out.write(digest.encode())
+    return digest

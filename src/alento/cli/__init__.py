@@ -1,0 +1,55 @@
+"""The `alento` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from alento.cli import download, speak, voice
+from alento.cli.console import notices, say
+from alento.errors import AlentoError
+
+_USAGE_ERROR, _INTERRUPTED, _READER_GONE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"alento: {message}; see {self.prog} --help")
+        raise SystemExit(_USAGE_ERROR)
+
+
+class _Version(argparse.Action):
+    def __call__(self, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"alento {version('alento')}")
+        raise SystemExit(0)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="alento", description="Private, fast, on-device voice cloning.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (speak, voice, download):
+        command.register(commands)
+    parsed = parser.parse_args(arguments)
+    try:
+        with notices():
+            parsed.run(parsed)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        say("alento: stopped")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return _READER_GONE
+    except (AlentoError, OSError) as error:
+        say(f"alento: {error}")
+        return 1
+    except Exception as error:
+        if os.environ.get("ALENTO_DEBUG"):
+            raise
+        say(f"alento: unexpected {type(error).__name__}: {error}; set ALENTO_DEBUG=1 for details to report")
+        return 1
+    return 0

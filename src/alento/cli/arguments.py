@@ -1,0 +1,83 @@
+"""Arguments that several commands share."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from alento.casting import Found, find_stored, no_such_voice
+from alento.engines import ENGINES, PRECISIONS, Runtime
+from alento.errors import InputError
+from alento.families import stock
+from alento.families.contract import Family
+from alento.loading import FAMILIES, load_family
+from alento.text.files import read_text
+from alento.voices.contents import Recording
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    choices = ", ".join(FAMILIES)
+    group.add_argument("--model", metavar="M", help=f"{choices}, a folder or a hub id (default: what suits the voice)")
+    group.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
+    group.add_argument("--threads", type=int, metavar="N", help="(default: all the cores)")
+    group.add_argument("--engine", choices=ENGINES, help="(default: the fastest here)")
+    group.add_argument("--device", metavar="D", help="(default: cpu)")
+
+
+def runtime(arguments: argparse.Namespace) -> Runtime:
+    return Runtime(arguments.precision, arguments.threads, arguments.engine, arguments.device)
+
+
+def load_for_voice(arguments: argparse.Namespace, voice: str | None) -> tuple[Family, Found | str | None]:
+    """The model that was asked for, else the one that suits the voice; and the voice, read once."""
+    found = None if voice is None else find_stored(voice)
+    model = arguments.model or _suited_model(voice, found)
+    return load_family(model, runtime(arguments)), found or voice
+
+
+def _suited_model(voice: str | None, found: Found | None) -> str:
+    if found:
+        source = found.contents.source
+        return "sopro" if isinstance(source, Recording) else source.family
+    if voice is None or stock.names_preset(voice):
+        return "stock"
+    raise no_such_voice(voice)
+
+
+def add_text_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("text", nargs="?", metavar="TEXT", help="the text (default: standard input)")
+    source.add_argument("--file", type=Path, metavar="F", help="read the text from a UTF-8 file")
+    parser.add_argument("--language", metavar="L", help="such as en, pt, fr or de (default: the voice's)")
+
+
+def given_text(arguments: argparse.Namespace) -> str:
+    if arguments.text not in (None, "-"):
+        return str(arguments.text)
+    if arguments.file not in (None, Path("-")):
+        try:
+            with arguments.file.open("rb") as file:
+                return read_text(file, str(arguments.file))
+        except OSError as error:
+            raise InputError(f"cannot read {arguments.file}: {error.strerror}") from error
+    if sys.stdin.isatty() and arguments.text is None and arguments.file is None:
+        raise InputError("there is no text; give it in quotes, with --file, or on standard input")
+    return read_text(sys.stdin.buffer, "standard input")
+
+
+def setting(text: str) -> tuple[str, object]:
+    """NAME=VALUE, where the value is a number, true, false or else text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    for read in (int, float, lambda value: json.loads(value.lower())):
+        try:
+            return name.replace("-", "_"), read(value)
+        except ValueError:
+            continue
+    return name.replace("-", "_"), value

@@ -1,0 +1,62 @@
+"""What the commands tell the user. It all goes to standard error, since standard output may carry audio."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def say(message: str) -> None:
+    """Always one line, whatever a file's name or another library's error holds."""
+    line = "".join(character if character.isprintable() else " " for character in message)
+    print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{line}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Show the library's log and warnings as plain lines."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())
+
+    log, handler = logging.getLogger("alento"), Handler()
+    log.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    log.addHandler(handler)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one line
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            yield
+    finally:
+        log.removeHandler(handler)
+
+
+class ProgressLine:
+    """One line that rewrites itself, on a terminal only."""
+
+    def __init__(self) -> None:
+        self._done = self._known = 0
+        self._seconds = 0.0
+
+    def segments(self, done: int, known: int) -> None:
+        self._done, self._known = done, known
+        self._draw()
+
+    def add_speech(self, seconds: float) -> None:
+        self._seconds += seconds
+        self._draw()
+
+    def clear(self) -> None:
+        self._write("")
+
+    def _draw(self) -> None:
+        self._write(f"Speaking part {self._done + 1} of {self._known}: {self._seconds:.0f} s so far")
+
+    def _write(self, text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{_CLEAR_LINE}{text}", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,87 @@
+"""What a family may ask of an engine."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, Self, TypeAlias
+
+import numpy as np
+
+from alento.arrays import Array, Floats
+from alento.engines.stack import RunningStack, Stack
+from alento.engines.store import Store
+from alento.engines.vocabulary import Network
+from alento.errors import AlentoWarning
+
+# The lowest precision that a stage allows; an engine may use more.
+# "f16": 16-bit weights, keys and values. "int8": the same, with block int8 in the linear maps.
+Precision: TypeAlias = Literal["f32", "f16", "int8"]
+
+MIN_SNR_DB = 30.0
+
+
+@dataclass
+class State:
+    """What a network's layers carry from one piece of a signal to the next."""
+
+    rows: dict[str, Floats] = field(default_factory=dict)  # replaced on each run, never written to
+
+    def fork(self) -> "State":
+        return State(dict(self.rows))
+
+
+class RunningNetwork(Protocol):
+    def run(self, state: State | None = None, last: bool = True, /, **inputs: Array) -> Floats:
+        """Run a whole signal; or, with a `state` that this advances, one piece of it."""
+
+
+class Engine(Protocol):
+    @property
+    def label(self) -> str:
+        """The engine's name, and its kernel's if it has several."""
+
+    @property
+    def store(self) -> Store: ...
+
+    def using(self, store: Store) -> Self: ...
+
+    def network(self, network: Network, precision: Precision = "f32") -> RunningNetwork: ...
+
+    def stack(self, stack: Stack, precision: Precision = "f32") -> RunningStack: ...
+
+
+@contextmanager
+def scratch(engine: Engine) -> Iterator[Engine]:
+    """The same engine, for networks that run once and are not worth keeping."""
+    with engine.store.scratch() as store:
+        yield engine.using(store)
+
+
+def checked_precision(
+    engine: Engine, stage: str, wanted: Precision, probe: Callable[[Engine, Precision], Floats]
+) -> Precision:
+    """`wanted`, unless it spoils the stage with these very weights. `probe` runs it on a fixed input."""
+    if wanted == "f32":
+        return wanted
+
+    def compare() -> Floats:
+        with scratch(engine) as once:
+            exact = probe(once, "f32")
+        return np.array([snr_db(exact, probe(engine, wanted))], np.float32)
+
+    name = "-".join(["check", *stage.split(), wanted, *engine.label.split()])
+    (snr,) = engine.store.table(name, compare)
+    if snr >= MIN_SNR_DB:
+        return wanted
+    notice = f"the {stage} stays in f32, which is slower: in {wanted} these weights give only {snr:.0f} dB SNR"
+    warnings.warn(notice, AlentoWarning, stacklevel=2)
+    return "f32"
+
+
+def snr_db(exact: Floats, approximate: Floats) -> float:
+    signal, noise = (float(np.square(x, dtype=np.float64).sum()) for x in (exact, approximate - exact))
+    if noise == 0:
+        return math.inf
+    return 10 * math.log10(signal / noise) if signal > 0 and math.isfinite(noise) else -math.inf

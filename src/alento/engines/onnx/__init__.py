@@ -1,0 +1,46 @@
+"""The `onnx` engine: records each network as an ONNX graph, once, and has ONNX Runtime run it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from alento.engines.engine import Precision, RunningNetwork
+from alento.engines.onnx.session import GRAPH_FILE, OnnxNetwork, Session, open_session
+from alento.engines.onnx.stack_session import CausalStack, ChunkStack
+from alento.engines.stack import RunningStack, Stack
+from alento.engines.store import Store
+from alento.engines.vocabulary import Network
+
+
+@dataclass(frozen=True)
+class OnnxEngine:
+    """The recorders are imported only when a graph is missing, so a warm start never imports `onnx`."""
+
+    store: Store
+    threads: int
+    label: str = "onnx"
+
+    def using(self, store: Store) -> Self:
+        return replace(self, store=store)
+
+    def network(self, network: Network, precision: Precision = "f32") -> RunningNetwork:
+        def record(folder: Path, int8: bool) -> None:
+            from alento.engines.onnx.recording import record_network
+
+            record_network(network, folder, int8)
+
+        return OnnxNetwork(self._open(network.name, precision, record))
+
+    def stack(self, stack: Stack, precision: Precision = "f32") -> RunningStack:
+        def record(folder: Path, int8: bool) -> None:
+            from alento.engines.onnx.stack_graph import record_stack
+
+            record_stack(stack, folder, int8)
+
+        return (CausalStack if stack.causal else ChunkStack)(stack, self._open(stack.name, precision, record))
+
+    def _open(self, name: str, precision: Precision, record: Callable[[Path, bool], None]) -> Session:
+        int8 = precision == "int8"  # ONNX Runtime has no fast f16 on a CPU, so f16 runs as f32
+        folder = self.store.entry(f"{name}-onnx-{'int8' if int8 else 'f32'}", lambda at: record(at, int8))
+        return open_session(folder / GRAPH_FILE, self.threads)

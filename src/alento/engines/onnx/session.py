@@ -1,0 +1,51 @@
+"""Runs a recorded network in ONNX Runtime."""
+
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from alento.arrays import Array, Floats
+from alento.engines.engine import State
+from alento.errors import ModelError
+
+Session: TypeAlias = Any  # onnxruntime.InferenceSession, which ships no types
+
+GRAPH_FILE = "graph.onnx"
+STATE_PREFIX = "state."
+IS_FIRST, IS_LAST = "piece.first", "piece.last"  # inputs: 1 or 0
+
+
+def open_session(path: Path, threads: int) -> Session:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # failures arrive as exceptions
+    options.enable_mem_pattern = False  # it keeps a plan for every input length, without bound
+    # Each session has its own threads: left spinning, they would take the cores from the next stage.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        cause = " ".join(str(error).split())
+        raise ModelError(f"cannot load {path} ({cause}); delete it, and it is made or fetched again") from error
+
+
+class OnnxNetwork:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._empty_state = {
+            port.name: np.zeros((0, port.shape[1]), np.float32)
+            for port in session.get_inputs()
+            if port.name.startswith(STATE_PREFIX)
+        }
+
+    def run(self, state: State | None = None, last: bool = True, /, **inputs: Array) -> Floats:
+        state = state or State()
+        if self._empty_state:
+            inputs |= state.rows or self._empty_state
+            inputs |= {IS_FIRST: np.array([not state.rows], np.int64), IS_LAST: np.array([last], np.int64)}
+        outputs: list[Floats] = self._session.run(None, inputs)
+        state.rows = dict(zip(self._empty_state, outputs[1:], strict=True))
+        return outputs[0]

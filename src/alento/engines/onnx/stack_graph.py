@@ -1,0 +1,108 @@
+"""Records a transformer stack. `stack_session.py` feeds the inputs that are named here."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from alento.engines.onnx.graph import MICROSOFT, Graph
+from alento.engines.onnx.recording import END, Recorded
+from alento.engines.stack import Block, Stack, fuse
+
+
+def record_stack(stack: Stack, folder: Path, int8: bool) -> None:
+    graph = Graph(folder)
+    x = Recorded(graph, graph.input("x", [None, stack.input_width]), stack.input_width, int8)
+    if stack.adaptive:
+        count = 3 * (2 * len(stack.blocks) + 1)
+        modulation = graph.input("modulation", [count * stack.width])
+        vectors = graph.op_with_outputs(count, "Split", modulation, num_outputs=count)
+    else:
+        vectors = [graph.op("Identity", vector) for vector in stack.modulation().reshape(-1, stack.width)]
+    branches = iter(zip(vectors[0::3], vectors[1::3], vectors[2::3], strict=True))
+
+    if stack.entry:
+        x = x.affine(*fuse([stack.entry]))
+    for index, block in enumerate(stack.blocks):
+        last = index == len(stack.blocks) - 1
+        gain, bias, scale = next(branches)
+        q, k, v = _project(x.normalise(stack.norm, gain, bias, stack.eps), stack, block)
+        attend = _causal_attention if stack.causal else _chunk_attention
+        attended = attend(q, k, v, stack, index, last)
+        x = (_kept(x) if last else x) + attended.affine(*fuse([block.out])).op("Mul", scale)
+        gain, bias, scale = next(branches)
+        x = x + _feed_forward(x.normalise(stack.norm, gain, bias, stack.eps), stack, block).op("Mul", scale)
+    if stack.ends_in_norm:
+        gain, bias, _ = next(branches)
+        x = x.normalise(stack.norm, gain, bias, stack.eps)
+    if stack.head:
+        x = x.affine(*fuse([stack.head]))
+    graph.output(x.name, first=True)
+    graph.save()
+
+
+def _kept(x: Recorded) -> Recorded:
+    """The rows that the caller wants. In the last block the others only give keys and values."""
+    return x.op("Slice", x.graph.input("first_kept", [1], np.int64), [END])
+
+
+def _split(x: Recorded, widths: list[int]) -> list[Recorded]:
+    names = x.graph.op_with_outputs(len(widths), "Split", x.name, widths, axis=1)
+    return [replace(x, name=name, width=width) for name, width in zip(names, widths, strict=True)]
+
+
+def _project(x: Recorded, stack: Stack, block: Block) -> tuple[Recorded, Recorded, Recorded]:
+    widths = [heads * stack.head_dim for heads in (stack.heads, stack.kv_heads, stack.kv_heads)]
+    q, k, v = _split(x.affine(*fuse(block.qkv)), widths)
+
+    def position(x: Recorded, which: int) -> Recorded:
+        if block.qk_norm:
+            per_head = x.op("Reshape", [-1, stack.head_dim])
+            x = per_head.normalise("rms", block.qk_norm[which].weight, None, stack.eps)
+        if stack.rope:
+            cos, sin = (x.graph.input(name, [1, None, stack.head_dim // 2]) for name in ("cos", "sin"))
+            layout = {"interleaved": stack.rope.pairs == "adjacent", "num_heads": x.width // stack.head_dim}
+            x = x.op("Reshape", [1, -1, x.width]).op("RotaryEmbedding", cos, sin, **layout)
+        return x.op("Reshape", [-1, x.width])
+
+    return position(q, 0), position(k, 1), v
+
+
+def _causal_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index: int, last: bool) -> Recorded:
+    graph = q.graph
+    shape = [1, stack.kv_heads, None, stack.head_dim]
+    name, *present = graph.op_with_outputs(
+        3,
+        "GroupQueryAttention",
+        *(x.op("Unsqueeze", [0]).name for x in (q, k, v)),
+        *(graph.input(f"past.{2 * index + part}", shape) for part in (0, 1)),
+        graph.input("last_row", [1], np.int32),
+        graph.input("row_count", [], np.int32),
+        domain=MICROSOFT,
+        num_heads=stack.heads,
+        kv_num_heads=stack.kv_heads,
+        local_window_size=stack.window or -1,
+    )
+    for tensor in present:
+        graph.output(tensor)
+    attended = replace(q, name=name).op("Squeeze", [0])
+    return _kept(attended) if last else attended
+
+
+def _chunk_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index: int, last: bool) -> Recorded:
+    graph = q.graph
+
+    def after_the_cache(new: Recorded, part: int) -> Recorded:
+        graph.output(new.name)
+        cached = [graph.input(f"{kind}.{2 * index + part}", [None, new.width]) for kind in ("shared", "own")]
+        return replace(new, name=graph.op("Concat", *cached, new.name, axis=0))
+
+    return (_kept(q) if last else q).attend(after_the_cache(k, 0), after_the_cache(v, 1), stack.heads)
+
+
+def _feed_forward(x: Recorded, stack: Stack, block: Block) -> Recorded:
+    hidden = x.affine(*fuse(block.up))
+    if stack.activation == "swiglu":
+        gate, up = _split(hidden, [stack.hidden] * 2)
+        return (gate.activate("silu") * up).affine(*fuse([block.down]))
+    return hidden.activate(stack.activation).affine(*fuse([block.down]))

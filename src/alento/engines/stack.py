@@ -1,0 +1,136 @@
+"""One description for every pre-norm transformer, which an engine runs as a unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, Self
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.checkpoints.weights import Weights
+
+
+@dataclass(frozen=True)
+class Block:
+    qkv: tuple[Weights, ...]  # linear maps whose outputs, side by side, are queries, keys and values
+    out: Weights
+    up: tuple[Weights, ...]  # for SwiGLU the gate comes first
+    down: Weights
+    attention_norm: Weights | None = None
+    ffn_norm: Weights | None = None
+    attention_scale: Weights | None = None  # a bare vector that multiplies the branch
+    ffn_scale: Weights | None = None
+    qk_norm: tuple[Weights, Weights] | None = None  # RMS norms over each head, before the rotation
+
+
+@dataclass(frozen=True)
+class Rope:
+    pairs: Literal["halves", "adjacent"]
+    base: float = 10_000.0
+
+
+@dataclass(frozen=True)
+class Stack:
+    """`entry`, the blocks, `final_norm`, `head`.
+
+    In a causal stack a row sees itself and the rows before it, `window` in all at most. Otherwise it sees
+    the cache and every row of its own call, so calling chunk by chunk gives chunked attention.
+    """
+
+    name: str
+    blocks: Sequence[Block]
+    heads: int
+    kv_heads: int
+    norm: Literal["layer", "rms"]
+    eps: float
+    activation: Literal["gelu", "gelu_tanh", "swiglu"]
+    causal: bool
+    window: int | None = None
+    rope: Rope | None = None
+    adaptive: bool = False  # each call brings the modulation, and there is a final norm
+    entry: Weights | None = None
+    final_norm: Weights | None = None
+    head: Weights | None = None
+
+    @property
+    def width(self) -> int:
+        return (self.blocks[0].out / "weight").shape[0]
+
+    @property
+    def head_dim(self) -> int:
+        return (self.blocks[0].out / "weight").shape[1] // self.heads
+
+    @property
+    def hidden(self) -> int:
+        return (self.blocks[0].down / "weight").shape[1]
+
+    @property
+    def input_width(self) -> int:
+        return (self.entry / "weight").shape[1] if self.entry else self.width
+
+    @property
+    def output_width(self) -> int:
+        return (self.head / "weight").shape[0] if self.head else self.width
+
+    @property
+    def ends_in_norm(self) -> bool:
+        return self.adaptive or self.final_norm is not None
+
+    def modulation(self) -> Floats:
+        """[2 * blocks + 1, 3, width]: each branch's norm gain, norm bias and scale, then the final norm's.
+
+        These stay vectors at run time: folded into quantised weights, small scales would round to zero.
+        """
+        branches = [
+            branch
+            for block in self.blocks
+            for branch in ((block.attention_norm, block.attention_scale), (block.ffn_norm, block.ffn_scale))
+        ]
+        vectors = np.ones((len(branches) + 1, 3, self.width), np.float32)
+        for row, (norm, scale) in zip(vectors, [*branches, (self.final_norm, None)], strict=True):
+            bias = norm.bias if norm else None
+            row[0] = norm.weight if norm else 1
+            row[1] = 0 if bias is None else bias
+            row[2] = scale.read() if scale else 1
+        return vectors
+
+    def rotations(self, start: int, rows: int) -> tuple[Floats, Floats]:
+        """RoPE's cosines and sines, [rows, head_dim / 2], from float32 angles as in training."""
+        assert self.rope is not None
+        exponents = np.arange(0, self.head_dim, 2, dtype=np.float32) / self.head_dim
+        angles = np.arange(start, start + rows, dtype=np.float32)[:, None] * (1 / self.rope.base**exponents)
+        return np.cos(angles), np.sin(angles)
+
+
+def fuse(maps: Sequence[Weights]) -> tuple[Floats, Floats | None]:
+    """The weight and bias of one linear map whose outputs are those of `maps`, side by side."""
+    weights, biases = [w.weight for w in maps], [w.bias for w in maps]
+    if all(bias is None for bias in biases):
+        return np.concatenate(weights), None
+    filled = [np.zeros(len(w), np.float32) if b is None else b for w, b in zip(weights, biases, strict=True)]
+    return np.concatenate(weights), np.concatenate(filled)
+
+
+class Cache(Protocol):
+    """The keys and values of the rows that a stack has seen. It grows as needed."""
+
+    def fork(self) -> Self:
+        """A cache that goes on from here. The original must not be run again, but can be forked again."""
+
+
+class RunningStack(Protocol):
+    def new_cache(self) -> Cache: ...
+
+    def run(
+        self,
+        x: Floats,
+        cache: Cache | None = None,
+        *,
+        modulation: Floats | None = None,
+        keep: int | None = None,
+        lookback: int | None = None,
+    ) -> Floats:
+        """Run [rows, input_width] and return the last `keep` rows of the output (None: all of them).
+
+        A stack that is not causal sees only the last `lookback` rows of its cache (None: all of them).
+        """

@@ -1,0 +1,88 @@
+"""The cache of what engines build from a model's weights."""
+
+import json
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.errors import ModelError
+from alento.files import cache_folder
+
+BUILDER_VERSION = 1  # raise it whenever a network, or the way that an engine builds one, changes
+_SIZES = "sizes.json"
+
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """A folder of entries. Each appears whole, by rename, so processes can share the folder."""
+
+    def __init__(self, folder: Path, *, announce: bool = False) -> None:
+        self._folder = folder
+        self._announce = announce
+
+    @classmethod
+    def for_weights(cls, identity: str) -> "Store":
+        return cls(cache_folder() / f"built-{BUILDER_VERSION}" / identity, announce=True)
+
+    def entry(self, name: str, build: Callable[[Path], object]) -> Path:
+        """The entry's folder. If it is missing or damaged, `build` first fills a new one."""
+        folder = self._folder / name
+        if _is_whole(folder):
+            return folder
+        if self._announce:
+            self._announce = False
+            log.info("Preparing the model for this machine; this is done once")
+        with self._draft() as draft:
+            build(draft)
+            (draft / _SIZES).write_text(json.dumps({f.name: f.stat().st_size for f in draft.iterdir()}))
+            for path in draft.iterdir():
+                with path.open("ab") as file:
+                    os.fsync(file.fileno())
+            if folder.exists() and not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+            try:
+                draft.rename(folder)
+            except OSError:
+                if not _is_whole(folder):  # otherwise another process built it first
+                    raise
+        return folder
+
+    def table(self, name: str, compute: Callable[[], Floats]) -> Floats:
+        """An array that depends on the weights alone, mapped from disk."""
+        folder = self.entry(name, lambda draft: np.save(draft / "table.npy", compute()))
+        return np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
+
+    @contextmanager
+    def scratch(self) -> Iterator["Store"]:
+        """A store that is thrown away."""
+        with self._draft() as draft:
+            yield Store(draft)
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(".partial", ".", self._folder, ignore_cleanup_errors=True) as at:
+                (draft := Path(at) / "entry").mkdir()
+                yield draft
+        except OSError as error:
+            raise ModelError(
+                f"cannot write to the cache at {self._folder}: {error.strerror or error}; "
+                "fix that, or set ALENTO_CACHE to another folder"
+            ) from error
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        sizes = json.loads((folder / _SIZES).read_bytes())
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,17 @@
+"""Errors and warnings. Each message is one line that names the cause and the remedy."""
+
+
+class AlentoError(Exception):
+    """The base of every error that Alento raises on purpose."""
+
+
+class InputError(AlentoError, ValueError):
+    """The text, the voice or an option cannot be used."""
+
+
+class ModelError(AlentoError):
+    """A model cannot be fetched, read or run."""
+
+
+class AlentoWarning(UserWarning):
+    """The work was done, but its result deserves a second look."""

@@ -1,0 +1,1 @@
+"""The model families. They share what is in this folder, and never import each other."""

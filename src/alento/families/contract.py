@@ -1,0 +1,74 @@
+"""What the pipeline asks of a family."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.families.options import Options
+from alento.voices.contents import Contents
+
+
+@dataclass(frozen=True)
+class Segment:
+    """As much text as a model says in one go."""
+
+    text: str
+    first: bool = False  # of the request
+    last: bool = False  # of the text that is known so far
+
+
+@dataclass(frozen=True)
+class Fault:
+    description: str  # completes "the speech for <text> ..."
+    severity: float  # of two faulty takes, the one with less is kept
+
+
+class Take(Protocol):
+    """One attempt at a segment. Nothing is computed before it is asked for, and nothing twice."""
+
+    def fault(self) -> Fault | None:
+        """Generate as much as it takes to judge the attempt."""
+
+    def audio(self) -> Iterator[Floats]:
+        """The samples, piece by piece. Asking for them makes this the take that later segments follow."""
+
+
+class Narrator(Protocol):
+    """One request: a voice, its options, and whatever carries over between segments."""
+
+    @property
+    def options(self) -> Options: ...
+
+    @property
+    def sample_rate(self) -> int: ...
+
+    def split(self, text: str) -> list[Segment]: ...
+
+    def take(self, segment: Segment, rng: np.random.Generator) -> Take: ...
+
+
+class Family(Protocol):
+    """A loaded model. Requests share it, and none changes what another will get."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def engine_label(self) -> str: ...
+
+    @property
+    def precision_label(self) -> str: ...
+
+    def preset(self, name: str) -> Contents | None:
+        """The ready-made voice of that name, if the family has one."""
+
+    def default_voice(self, language: str | None) -> Contents: ...
+
+    def prepare(self, voice: Contents) -> None:
+        """Derive, once, what the model needs of a voice; or say why it cannot speak in it."""
+
+    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+        """With `live`, audio should start as soon as it can, not come a segment at a time."""

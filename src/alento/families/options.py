@@ -1,0 +1,64 @@
+"""A request's options. Each family adds its own; a field's type and range are all the checking there is."""
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, NamedTuple, Self, get_args, get_origin
+
+import numpy as np
+
+from alento.errors import InputError
+from alento.text.languages import language_code
+
+_KINDS: dict[type, tuple[type | tuple[type, ...], str]] = {
+    bool: ((bool, np.bool), "true or false"),
+    int: (numbers.Integral, "a whole number"),
+    float: (numbers.Real, "a number"),
+    str: (str, "text"),
+}
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+
+Temperature = Annotated[float, Range(0, 10)]  # 0 is greedy
+TopK = Annotated[int, Range(0, 100_000)]  # 0 keeps all
+TopP = Annotated[float, Range(0, 1)]
+
+
+@dataclass(frozen=True)
+class Options:
+    language: str | None = None
+    seed: Annotated[int | None, Range(0, 2**64 - 1)] = None  # None draws a new one
+    speed: Annotated[float, Range(0.25, 4)] = 1.0
+    retries: Annotated[int, Range(0, 20)] = 2  # further attempts at a segment that came out badly
+    verbatim: bool = False  # treat the text just as the model's makers do
+
+    def updated(self, given: Mapping[str, object]) -> Self:
+        """These options with the caller's on top. None leaves an option as it is."""
+        types = {field.name: field.type for field in fields(self)}
+        if unknown := sorted(given.keys() - types.keys()):
+            raise InputError(f"unknown option {unknown[0]!r}; this model's options are {', '.join(types)}")
+        changes = {name: _checked(name, value, types[name]) for name, value in given.items() if value is not None}
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    def language_among(self, spoken: tuple[str, ...], voice_language: str | None, model: str) -> str | None:
+        """The request's language, else the voice's. A voice may come from a language that the model lacks."""
+        if self.language is None:
+            return voice_language if voice_language in spoken else None
+        if (code := language_code(self.language)) not in spoken:
+            raise InputError(f"{model} does not speak {code!r}; it speaks {', '.join(spoken)}")
+        return code
+
+
+def _checked(name: str, value: object, annotation: object) -> object:
+    declared, limits = get_args(annotation) if get_origin(annotation) is Annotated else (annotation, None)
+    kind = (get_args(declared) or (declared,))[0]  # X of `X | None`
+    accepted, description = _KINDS[kind]
+    right_kind = isinstance(value, accepted) and (kind is bool or not isinstance(value, bool))
+    if right_kind and (limits is None or limits.low <= value <= limits.high):
+        return kind(value)
+    span = f" from {limits.low} to {limits.high}" if limits else ""
+    raise InputError(f"{name} must be {description}{span}, not {value!r}")

@@ -1,0 +1,101 @@
+"""Sopro V2 Turbo: English, European Portuguese, French and German."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+
+from alento.checkpoints.hub import Repo
+from alento.engines import Runtime
+from alento.engines.engine import checked_precision
+from alento.errors import InputError
+from alento.families.caching import Recent
+from alento.families.contract import Family, Narrator
+from alento.families.sopro.acoustic_head import AcousticHead
+from alento.families.sopro.checkpoint import FILES, Checkpoint, open_checkpoint
+from alento.families.sopro.language_model import LanguageModel
+from alento.families.sopro.narrator import SoproNarrator
+from alento.families.sopro.options import default_options
+from alento.families.sopro.reference import Reference, derive_reference
+from alento.families.sopro.rendering import Primed, Renderer
+from alento.families.sopro.text import LANGUAGES, Tokenizer
+from alento.families.sopro.vocoder import Vocoder
+from alento.voices.contents import Contents, Recording
+
+REPO = Repo("samuel-vitorino/sopro-v2-turbo", "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312")
+
+_REFERENCE_VERSION = 1  # raise it whenever the same recording and weights would give another Reference
+_PRIMED_VOICES = 3  # each takes up to 30 MB for every solver step
+
+
+def recognises(folder: Path) -> bool:
+    return any((folder / name).exists() for name in FILES if name not in ("config.json", "model.safetensors"))
+
+
+def download(repo: Repo) -> Path:
+    return repo.fetch(FILES)
+
+
+def load(source: Path | Repo, runtime: Runtime) -> Family:
+    return Sopro(open_checkpoint(source if isinstance(source, Path) else download(source)), runtime)
+
+
+class Sopro:
+    name = "sopro"
+
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
+        config, wanted = checkpoint.config, runtime.precision
+        self.checkpoint = checkpoint
+        self.engine = engine = runtime.open_engine(checkpoint.identity)
+        head = partial(AcousticHead, checkpoint.model / "acoustic_head", config.model)
+        head_precision = checked_precision(engine, "acoustic head", wanted, lambda *how: head(*how).probe())
+        self.tokenizer = Tokenizer(checkpoint.tokenizer)
+        self.language_model = LanguageModel(checkpoint.model, config.model, engine, wanted)
+        self.renderer = Renderer(config, head(engine, head_precision), Vocoder(checkpoint.vocoder, config, engine))
+        self.engine_label = engine.label
+        self.precision_label = wanted if head_precision == wanted else f"{wanted} (acoustic head in f32)"
+        self._primed: Recent[Primed] = Recent(_PRIMED_VOICES)
+
+    def preset(self, name: str) -> Contents | None:
+        return None
+
+    def default_voice(self, language: str | None) -> Contents:
+        raise InputError("sopro has no voice of its own; give it a recording or a saved voice, with --voice")
+
+    def prepare(self, voice: Contents) -> None:
+        self.reference(voice)
+
+    def reference(self, voice: Contents) -> Reference:
+        key, arrays = self._key(voice), {field.name for field in fields(Reference)}
+        if voice.derived.get(key, {}).keys() != arrays:
+            parts = (self.checkpoint, self.engine, self.language_model, self.renderer.vocoder)
+            voice.derived[key] = vars(derive_reference(_recording(voice), self._seconds(voice), *parts))
+        return Reference(**voice.derived[key])
+
+    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+        config = self.checkpoint.config
+        chosen = default_options(config.generation).updated(options)
+        if chosen.chunk_frames % config.frames_per_token:
+            raise InputError(f"chunk_frames must be a multiple of {config.frames_per_token}")
+        language = chosen.language_among(LANGUAGES, voice.language, self.name)
+        reference, recording = self.reference(voice), _recording(voice)
+        noise = chosen.noise * reference.noise(recording)
+        key = (recording.sha256, self._key(voice), chosen.steps, chosen.chunk_frames, chosen.noise)
+        prime = partial(self.renderer.prime, reference, noise, chosen.steps, chosen.chunk_frames)
+        primed = partial(self._primed.get, key, prime) if live else None
+        return SoproNarrator(
+            self.tokenizer, self.language_model, self.renderer, reference, noise, primed, chosen, language
+        )
+
+    def _seconds(self, voice: Contents) -> float:
+        return float(voice.ref_seconds or self.checkpoint.config.generation.ref_seconds)
+
+    def _key(self, voice: Contents) -> str:
+        return f"{self.name}-{_REFERENCE_VERSION}-{self.checkpoint.identity}-{self._seconds(voice)}s"
+
+
+def _recording(voice: Contents) -> Recording:
+    if not isinstance(voice.source, Recording):
+        name, family = voice.source.name, voice.source.family
+        raise InputError(f"sopro needs a recording, and the voice {name!r} has none; use --model {family}")
+    return voice.source

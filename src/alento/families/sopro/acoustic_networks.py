@@ -1,0 +1,100 @@
+"""The networks of the acoustic head."""
+
+from functools import partial
+
+from alento.checkpoints.weights import Weights
+from alento.engines.stack import Block, Rope, Stack
+from alento.engines.vocabulary import Network, Value, conv, kernel_size, linear
+from alento.families.sopro.config import ModelConfig
+from alento.families.sopro.layout import POSITION_GROUPS
+
+
+def content_network(w: Weights, config: ModelConfig) -> Network:
+    """Token embeddings, and the token that owns each frame, to what each frame should say."""
+    return Network("content", partial(_content, w), {"embeddings": config.latent_dim, "owners": None})
+
+
+def _content(w: Weights, embeddings: Value, owners: Value) -> Value:
+    prelook, upsampler = w / "semantic_prelook", w / "semantic_upsampler"
+    lookahead = kernel_size(prelook / "conv1") - 1
+    x = embeddings.in_context(0, lookahead)
+    ahead = conv(x, prelook / "conv1").activate("leaky_relu")
+    tokens = x[: -lookahead or None] + _causal_conv(ahead, prelook / "conv2")
+
+    # The upsampler repeats each token over its frames and then convolves. Multiplying by each of the
+    # kernel's taps before repeating gives the same sums for a quarter of the work.
+    hidden = linear(tokens, upsampler / "in_proj").activate("silu")
+    taps = (upsampler / "mix.conv").weight.transpose(2, 0, 1)[::-1]  # by how far back they look
+    now, *earlier = (
+        hidden.affine(tap).rows(owners).in_context(delay, 0)[: -delay or None] for delay, tap in enumerate(taps)
+    )
+    mixed = (sum(earlier, now) + (upsampler / "mix.conv.bias").read()).activate("silu")
+
+    # mu_proj(tokens + out_proj(mixed)), with the two maps folded into one of far fewer outputs.
+    narrow, out = (w / "mu_proj").weight[..., 0], upsampler / "out_proj"
+    folded = mixed.affine(narrow @ out.weight[..., 0], narrow @ (out / "bias").read())
+    return linear(tokens, w / "mu_proj").rows(owners) + folded
+
+
+def input_network(w: Weights, config: ModelConfig) -> Network:
+    """A noisy mel, and all that is known about its frames, to the stack's input."""
+    mels = config.acoustic_mel_n_mels
+    widths = {"noisy": mels, "known": mels + config.acoustic_mu_dim + config.acoustic_spk_dim, "is_prompt": 1}
+    return Network("acoustic-input", partial(_input, w / "input_embed"), widths)
+
+
+def _input(w: Weights, noisy: Value, known: Value, is_prompt: Value) -> Value:
+    x = linear(noisy.beside(known), w / "proj") + is_prompt * (w / "cond_mask_proj").weight[:, 0]
+    position = _causal_conv(x, w / "pos.conv1", POSITION_GROUPS).activate("mish")
+    return x + _causal_conv(position, w / "pos.conv2", POSITION_GROUPS).activate("mish")
+
+
+def _causal_conv(x: Value, w: Weights, groups: int = 1) -> Value:
+    return conv(x.in_context(kernel_size(w) - 1, 0), w, groups=groups)
+
+
+def modulation_network(w: Weights, config: ModelConfig) -> Network:
+    """Sinusoids of the solver's times to the stack's modulation, one flat row for each time."""
+    return Network("modulation", partial(_modulation, w, config), {"times": config.acoustic_time_embed_dim})
+
+
+def _modulation(w: Weights, config: ModelConfig, times: Value) -> Value:
+    dim = config.acoustic_dit_dim
+    time = linear(linear(times, w / "time_mlp.0").activate("silu"), w / "time_mlp.2").activate("silu")
+
+    def parts(w: Weights, count: int) -> list[Value]:
+        joined = linear(time, w / "mod.1")
+        return [joined[:, index * dim : (index + 1) * dim] for index in range(count)]
+
+    vectors = []
+    for index in range(config.acoustic_dit_depth):
+        both = parts(w / "blocks" / index / "attn_norm", 6)
+        for shift, scale, gate in (both[:3], both[3:]):
+            vectors += [scale + 1.0, shift, gate]
+    scale, shift = parts(w / "out_norm", 2)
+    return vectors[0].beside(*vectors[1:], scale + 1.0, shift, shift)  # nothing reads the last one
+
+
+def velocity_stack(w: Weights, config: ModelConfig) -> Stack:
+    blocks = [
+        Block(
+            qkv=tuple(block / f"attn.to_{part}" for part in "qkv"),
+            out=block / "attn.to_out.0",
+            up=(block / "ff.0",),
+            down=block / "ff.3",
+        )
+        for block in (w / "blocks" / index for index in range(config.acoustic_dit_depth))
+    ]
+    return Stack(
+        "acoustic",
+        blocks,
+        heads=config.acoustic_dit_heads,
+        kv_heads=config.acoustic_dit_heads,
+        norm="layer",
+        eps=1e-6,
+        activation="gelu_tanh",
+        causal=False,
+        rope=Rope("halves"),
+        adaptive=True,
+        head=w / "out_proj",
+    )

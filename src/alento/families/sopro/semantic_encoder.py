@@ -1,0 +1,72 @@
+"""From a recording to the tokens that the language model speaks in. The trunk is Whisper's encoder."""
+
+from functools import partial
+
+import numpy as np
+
+from alento.arrays import Floats, Ints
+from alento.checkpoints.weights import Weights
+from alento.engines.engine import Engine
+from alento.engines.stack import Block, Stack
+from alento.engines.vocabulary import Network, Value, conv, layer_norm, linear
+from alento.families.sopro.checkpoint import Checkpoint
+from alento.families.sopro.config import SemanticConfig
+from alento.families.sopro.mel import mel_spectrogram
+
+_CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
+_DYNAMIC_RANGE = 8.0  # decades of power
+
+
+def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count: int) -> Ints:
+    """`count` tokens spread evenly over `samples`, which are at the encoder's rate."""
+    w, config = checkpoint.semantic_encoder, checkpoint.config.semantic
+    frames = -(-len(samples) // config.hop_length)
+    steps = -(-frames // 2)
+    mel = _log_mel(samples, w, config, frames + _CONTEXT_FRAMES)
+    x = engine.network(Network("semantic-stem", partial(_stem, w), {"mel": config.n_mels})).run(mel=mel)
+    trunk = whisper_stack("semantic", w, config.layers, config.heads, final_norm=w / "final_norm")
+    x = engine.stack(trunk).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
+    head = Network("semantic-head", partial(_digit_logits, w), {"x": config.d_model})
+    logits = engine.network(head).run(x=_stretch(x, count))
+    digits = [part.argmax(axis=1) for part in np.split(logits, np.cumsum(config.fsq_levels)[:-1], axis=1)]
+    return np.asarray(np.ravel_multi_index(digits, config.fsq_levels, order="F"))
+
+
+def whisper_stack(name: str, w: Weights, layers: int, heads: int, final_norm: Weights) -> Stack:
+    blocks = [
+        Block(
+            attention_norm=layer / "self_attn_layer_norm",
+            qkv=tuple(layer / f"self_attn.{part}_proj" for part in "qkv"),
+            out=layer / "self_attn.out_proj",
+            ffn_norm=layer / "final_layer_norm",
+            up=(layer / "fc1",),
+            down=layer / "fc2",
+        )
+        for layer in (w / "layers" / index for index in range(layers))
+    ]
+    return Stack(name, blocks, heads, heads, "layer", 1e-5, "gelu", causal=False, final_norm=final_norm)
+
+
+def _log_mel(samples: Floats, w: Weights, config: SemanticConfig, frames: int) -> Floats:
+    mel = mel_spectrogram(np.pad(samples, (0, config.n_fft)), w / "frontend.mel", config.hop_length, power=2)
+    decades = np.log10(np.maximum(mel[:frames], 1e-10))
+    scaled: Floats = np.maximum(decades, decades.max() - _DYNAMIC_RANGE) / 4 + 1
+    return scaled
+
+
+def _stem(w: Weights, mel: Value) -> Value:
+    x = conv(mel.pad(1, 1), w / "conv1").activate("gelu")
+    return conv(x.pad(1, 1), w / "conv2", stride=2).activate("gelu")
+
+
+def _digit_logits(w: Weights, x: Value) -> Value:
+    return linear(layer_norm(x, w / "pre_head_norm"), w / "digit_head")
+
+
+def _stretch(x: Floats, rows: int) -> Floats:
+    """Linear interpolation between the centres of rows."""
+    at = ((np.arange(rows, dtype=np.float32) + 0.5) * (len(x) / rows) - 0.5).clip(0, len(x) - 1)
+    share, whole = np.modf(at[:, None])
+    below = whole[:, 0].astype(np.int64)
+    stretched: Floats = x[below] * (1 - share) + x[np.minimum(below + 1, len(x) - 1)] * share
+    return stretched

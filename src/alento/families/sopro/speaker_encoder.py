@@ -1,0 +1,92 @@
+"""From a recording to the vector that tells the acoustic head who is speaking."""
+
+from functools import partial
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.checkpoints.weights import Weights
+from alento.engines.engine import Engine
+from alento.engines.vocabulary import Network, Value, conv, kernel_size, linear
+from alento.families.sopro.checkpoint import Checkpoint
+from alento.families.sopro.config import SpeakerConfig
+from alento.families.sopro.mel import mel_spectrogram
+
+_SMOOTHING_FRAMES = 5
+
+
+def encode_speaker(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> Floats:
+    """`samples` are at the encoder's rate. Returns [1, acoustic_spk_dim]."""
+    config = checkpoint.config.speaker
+    mel = mel_spectrogram(samples, checkpoint.speaker_encoder / "frontend.mel", config.hop_length, power=2)
+    network = Network("speaker", partial(_speaker, checkpoint), {"mel": config.n_mels})
+    return engine.network(network).run(mel=np.log(np.maximum(mel, config.mel_log_floor)))
+
+
+def _speaker(checkpoint: Checkpoint, mel: Value) -> Value:
+    w, model = checkpoint.speaker_encoder, checkpoint.model
+    x = _frames(mel, w, checkpoint.config.speaker)
+
+    attention = linear(linear(x, w / "id_pool.attn.0").activate("tanh"), w / "id_pool.attn.2").softmax(0)
+    identity = _unit_mlp(_statistics(x, attention / attention.mean(0)), w / "id_head")
+
+    padded = x.pad(_SMOOTHING_FRAMES // 2, _SMOOTHING_FRAMES // 2)
+    first, *rest = (padded[shift : shift + 1 - _SMOOTHING_FRAMES or None] for shift in range(_SMOOTHING_FRAMES))
+    style = _statistics(x).beside(_statistics(sum(rest, first) / _SMOOTHING_FRAMES))
+
+    traits = identity.beside(_mlp(style, w / "style_head"), _mlp(style, w / "style_ctrl_head"))
+    condition = _unit_mlp(traits, model / "cond_proj")
+    return linear(condition, model / "acoustic_head.spk_proj")
+
+
+def _frames(mel: Value, w: Weights, config: SpeakerConfig) -> Value:
+    x = mel.normalise("layer", np.ones(config.n_mels, np.float32), None, 1e-5)
+    x = _group_norm(_centred_conv(x, w / "stem.0.conv"), w / "stem.1").activate("silu")
+    stages = []
+    for stage, (channels, blocks) in enumerate(zip(config.stage_channels, config.blocks_per_stage, strict=False)):
+        transition = w / "transitions" / stage
+        x = _centred_conv(x, transition / "conv", stride=2 if stage == 0 else 1)
+        x = _group_norm(x, transition / "norm").activate("silu")
+        for block in range(blocks):
+            dilation = config.dilation_cycle[block % len(config.dilation_cycle)]
+            x = x + _residual(x, w / "stages" / stage / block, channels, dilation)
+        stages.append(x)
+    return _group_norm(linear(stages[0].beside(*stages[1:]), w / "fuse.0"), w / "fuse.1").activate("silu")
+
+
+def _residual(x: Value, w: Weights, channels: int, dilation: int) -> Value:
+    x = linear(_group_norm(x, w / "norm1"), w / "pw_in")
+    x = x[:, :channels] * x[:, channels:].activate("sigmoid")
+    x = _centred_conv(x, w / "dw.conv", dilation=dilation, groups=channels)
+    x = _group_norm(x, w / "norm2").activate("silu")
+    excitation = linear(linear(x.mean(0), w / "se.net.1").activate("silu"), w / "se.net.3")
+    return linear(x * excitation.activate("sigmoid"), w / "pw_out")
+
+
+def _centred_conv(x: Value, w: Weights, stride: int = 1, dilation: int = 1, groups: int = 1) -> Value:
+    span = dilation * (kernel_size(w) - 1)
+    return conv(x.pad(span // 2, span - span // 2), w, stride=stride, dilation=dilation, groups=groups)
+
+
+def _group_norm(x: Value, w: Weights) -> Value:
+    """One group: over all the frames and channels at once."""
+    centred = x - x.mean(1).mean(0)
+    deviation = ((centred * centred).mean(1).mean(0) + 1e-5).sqrt()
+    return centred / deviation * w.weight + (w / "bias").read()
+
+
+def _statistics(x: Value, weight: Value | float = 1.0) -> Value:
+    """Each channel's mean beside its deviation. The weights average 1."""
+    mean = (x * weight).mean(0)
+    centred = x - mean
+    return mean.beside((centred * centred * weight).mean(0).sqrt(1e-6))
+
+
+def _mlp(x: Value, w: Weights) -> Value:
+    return linear(linear(x, w / 0).activate("silu"), w / 3)
+
+
+def _unit_mlp(x: Value, w: Weights) -> Value:
+    """With its output scaled to length 1."""
+    y, width = _mlp(x, w), (w / "3.weight").shape[0]
+    return y / ((y * y).mean(1) * width).sqrt(1e-24)

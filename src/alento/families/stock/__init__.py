@@ -1,0 +1,96 @@
+"""Ready-made Piper voices, for people with no recording."""
+
+import re
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from alento.checkpoints.hub import Repo
+from alento.engines import Runtime
+from alento.errors import InputError, ModelError
+from alento.families.caching import Recent
+from alento.families.contract import Family, Narrator
+from alento.families.options import Options
+from alento.families.stock.speaker import Speaker, StockNarrator
+from alento.voices.contents import Contents, Preset
+
+REPO = Repo("rhasspy/piper-voices")
+
+_DEFAULT_VOICES = {
+    "en": "en_US-ljspeech-medium",
+    "pt": "pt_PT-tugão-medium",
+    "fr": "fr_FR-siwis-medium",
+    "de": "de_DE-thorsten-medium",
+}
+_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)")
+_LOADED_VOICES = 3
+
+
+def recognises(folder: Path) -> bool:
+    return any(folder.glob("*.onnx.json"))
+
+
+def names_preset(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
+def download(repo: Repo, name: str = _DEFAULT_VOICES["en"]) -> Path:
+    """The folder that holds the voice."""
+    if not (parts := _NAME.fullmatch(name)):
+        raise InputError(f"{name!r} is not a stock voice; their names look like {_DEFAULT_VOICES['en']}")
+    folder = "{language}/{locale}/{speaker}/{quality}".format_map(parts.groupdict())
+    return repo.fetch([f"{folder}/{name}.onnx.json", f"{folder}/{name}.onnx"]) / folder
+
+
+def load(source: Path | Repo, runtime: Runtime) -> Family:
+    if find_spec("piper") is None:
+        raise ModelError(
+            "the stock voices need an optional package: install Alento with its extra, as in "
+            "pip install '.[stock]'; or clone a voice, with --voice CLIP"
+        )
+    return Stock(source, runtime.thread_count)
+
+
+class Stock:
+    name = "stock"
+    engine_label = "onnx"  # each voice is a published graph, which runs as it is
+    precision_label = "f32"
+
+    def __init__(self, source: Path | Repo, threads: int) -> None:
+        self._source, self._threads = source, threads
+        configs = sorted(source.glob("*.onnx.json")) if isinstance(source, Path) else []
+        self._in_folder = [path.name.removesuffix(".onnx.json") for path in configs]
+        self._speakers: Recent[Speaker] = Recent(_LOADED_VOICES)
+
+    def preset(self, name: str) -> Contents | None:
+        parts = _NAME.fullmatch(name)
+        if not parts and name not in self._in_folder:
+            return None
+        return Contents(Preset(self.name, name), parts["language"] if parts else None)
+
+    def default_voice(self, language: str | None) -> Contents:
+        names = self._in_folder or _DEFAULT_VOICES.values()
+        for voice in filter(None, map(self.preset, names)):
+            if language is None or voice.language in (language, None):
+                return voice
+        raise InputError(f"there is no default stock voice for {language!r}; name a Piper voice with --voice")
+
+    def prepare(self, voice: Contents) -> None:
+        self._speaker(voice)
+
+    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+        chosen = Options().updated(options)
+        if voice.language:
+            chosen.language_among((voice.language,), voice.language, f"the voice {voice.source.name}")
+        return StockNarrator(self._speaker(voice), chosen)
+
+    def _speaker(self, voice: Contents) -> Speaker:
+        name, source = voice.source.name, self._source
+        if not isinstance(voice.source, Preset):
+            raise InputError(f"the stock model cannot clone {name!r}; leave out --model, or choose sopro")
+
+        def open_speaker() -> Speaker:
+            folder = source if isinstance(source, Path) else download(source, name)
+            return Speaker(folder / f"{Path(name).name}.onnx", self._threads)
+
+        return self._speakers.get(name, open_speaker)

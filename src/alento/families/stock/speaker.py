@@ -1,0 +1,93 @@
+"""One Piper voice, and a request to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from alento.arrays import Array, Floats
+from alento.audio.levels import fade
+from alento.checkpoints.config import read_config
+from alento.checkpoints.identity import identify
+from alento.engines.onnx.session import GRAPH_FILE, open_session
+from alento.engines.store import Store
+from alento.errors import ModelError
+from alento.families.contract import Fault, Segment
+from alento.families.options import Options
+from alento.text.sentences import split_sentences
+
+_NOISE_PREFIX = "noise."
+_NOISE_PER_PHONEME = 1021  # more than a phoneme uses; a prime, so that cycling never lines up with channels
+_MAX_CHARACTERS = 400  # in a segment: the network's memory grows with the square of the length
+_PEAK = 0.7
+_FADE_SECONDS, _GAP_SECONDS = 0.005, 0.2
+
+
+class Speaker:
+    def __init__(self, path: Path, threads: int) -> None:
+        from piper import PiperConfig, PiperVoice
+
+        def add_noise_inputs(folder: Path) -> None:
+            from alento.families.stock.seeding import take_noise_as_input
+
+            take_noise_as_input(path, folder / GRAPH_FILE, _NOISE_PREFIX)
+
+        try:
+            self.config = PiperConfig.from_dict(read_config(Path(f"{path}.json")))
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"{path}.json is not a Piper voice's config; download the voice again") from error
+        graph = Store.for_weights(identify([path])).entry("seeded", add_noise_inputs) / GRAPH_FILE
+        self._session = open_session(graph, threads)
+        self._piper = PiperVoice(self._session, self.config)
+
+    def say(self, text: str, rng: np.random.Generator) -> Iterator[Floats]:
+        """A piece for each sentence."""
+        config = self.config
+        # Between double brackets Piper would read phonemes, not words.
+        for phonemes in filter(None, self._piper.phonemize(text.replace("[", "(").replace("]", ")"))):
+            ids = self._piper.phonemes_to_ids(phonemes)
+            feed: dict[str, Array] = {
+                "input": np.array([ids], np.int64),
+                "input_lengths": np.array([len(ids)], np.int64),
+                "scales": np.array([config.noise_scale, config.length_scale, config.noise_w_scale], np.float32),
+            }
+            for port in self._session.get_inputs():
+                if port.name.startswith(_NOISE_PREFIX):
+                    feed[port.name] = rng.standard_normal(_NOISE_PER_PHONEME * len(ids), np.float32)
+                elif port.name == "sid":
+                    feed[port.name] = np.array([config.default_speaker_id], np.int64)
+            samples = self._session.run(None, feed)[0].ravel()
+            ramp = round(_FADE_SECONDS * config.sample_rate)
+            yield fade(samples * (_PEAK / max(float(np.abs(samples).max()), 0.05)), ramp, ramp)
+
+
+@dataclass(frozen=True)
+class StockNarrator:
+    speaker: Speaker
+    options: Options
+
+    @property
+    def sample_rate(self) -> int:
+        return self.speaker.config.sample_rate
+
+    def split(self, text: str) -> list[Segment]:
+        return [Segment(part) for part in split_sentences(text, _MAX_CHARACTERS)]
+
+    def take(self, segment: Segment, rng: np.random.Generator) -> "StockTake":
+        return StockTake(self.speaker, segment, rng)
+
+
+@dataclass(frozen=True)
+class StockTake:
+    speaker: Speaker
+    segment: Segment
+    rng: np.random.Generator
+
+    def fault(self) -> Fault | None:
+        return None  # Piper plans each phoneme's length, so it can neither stop early nor run on
+
+    def audio(self) -> Iterator[Floats]:
+        gap = round(_GAP_SECONDS * self.speaker.config.sample_rate)
+        for index, samples in enumerate(self.speaker.say(self.segment.text, self.rng)):
+            yield samples if self.segment.first and index == 0 else np.pad(samples, (gap, 0))

@@ -1,0 +1,43 @@
+"""Where Alento keeps things, and how it writes them without ever leaving half a file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+from alento.errors import InputError
+
+
+def cache_folder() -> Path:
+    """Holds what is built from models. It has no personal data, and can be deleted at any time."""
+    return Path(os.environ.get("ALENTO_CACHE") or platformdirs.user_cache_path("alento", False)).expanduser()
+
+
+def voices_folder() -> Path:
+    default = platformdirs.user_data_path("alento", False) / "voices"
+    return Path(os.environ.get("ALENTO_VOICES") or default).expanduser()
+
+
+@contextmanager
+def atomic_write(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` only once it is complete and on disk."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {path}: it is not an ordinary file; choose another name")
+    draft = target.with_name(f".{secrets.token_hex(6)}.partial")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; fix that, or choose another place") from error
+    finally:
+        if draft.exists():
+            draft.unlink()

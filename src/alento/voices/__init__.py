@@ -1,0 +1,1 @@
+"""Voices, the file that keeps one, and the library of saved ones."""

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from alento import Audio
+from tests.standins.sopro import write_sopro
+from tests.standins.speech import babble
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """No test touches the user's own cache or voices."""
+    os.environ["ALENTO_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["ALENTO_VOICES"] = str(tmp_path_factory.mktemp("voices"))
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    monkeypatch.setenv("ALENTO_VOICES", str(tmp_path / "library"))
+    return tmp_path / "library"
+
+
+@pytest.fixture(scope="session")
+def tiny_sopro(tmp_path_factory):
+    return write_sopro(tmp_path_factory.mktemp("tiny-sopro"))
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clips") / "babble.wav"
+    Audio(babble(5.0), 24_000).save(path)
+    return path

@@ -1,0 +1,225 @@
+"""Sopro against `sopro` 2.2.0, on the same random checkpoints."""
+
+import csv
+import json
+import re
+
+import numpy as np
+import pytest
+
+import alento
+from alento.audio.decode import decode_mono
+from alento.audio.resample import resample
+from alento.casting import cast
+from alento.engines import Runtime
+from alento.families.sampling import Sampler
+from alento.families.sopro import clip as cropping
+from alento.families.sopro.config import load_config
+from alento.families.sopro.layout import layouts
+from alento.families.sopro.semantic_encoder import encode_tokens
+from alento.families.sopro.speaker_encoder import encode_speaker
+from alento.loading import load_family
+from alento.text.sentences import split_sentences
+from tests.measures import assert_close, snr, spectral_distance
+from tests.standins.sopro import FULL, tiny_with, write_sopro
+from tests.standins.speech import babble
+
+pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
+
+EXACT = {"temperature": 0, "noise": 0, "verbatim": True, "retries": 0}
+SENTENCE = "please bring my glasses from the kitchen"
+PARAGRAPH = "We had rain on Monday. On Tuesday, we had wind; then “snow” came … Is it over? I do hope so!"
+
+
+def at_24k(path):
+    samples, rate = decode_mono(path.read_bytes(), path.name, 60)
+    return resample(samples, rate, 24_000).clip(-1, 1)
+
+
+@pytest.fixture(scope="module")
+def sopro(full_sopro):
+    return load_family(full_sopro, Runtime("f32"))
+
+
+@pytest.fixture(scope="module")
+def clean_clip(clips, tmp_path_factory):
+    """Real speech at 24 kHz with a pause to crop at. The faint hiss fills the band above the clip's 8 kHz."""
+    samples = at_24k(clips[0])
+    path = tmp_path_factory.mktemp("clean") / "clean.wav"
+    alento.Audio(samples + 3e-4 * np.random.default_rng(0).standard_normal(len(samples), np.float32), 24_000).save(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def reference(sopro, clean_clip):
+    return sopro.reference(cast(sopro, clean_clip))
+
+
+def test_the_stand_in_has_the_published_tensors_and_byte_sizes(full_sopro, shared):
+    with (shared / "facts" / "sopro-tensors.tsv").open() as table:
+        published = {
+            (row["file"].split(".")[0], row["name"]): tuple(map(int, re.findall(r"\d+", row["shape"])))
+            for row in csv.DictReader(table, delimiter="\t")
+        }
+    ours = layouts(load_config(full_sopro / "config.json"))
+    assert {(file, name): shape for file in ours for name, shape in ours[file].items()} == published
+    sizes = [(full_sopro / f"{file}.safetensors").stat().st_size for file in ours]
+    assert sizes == [486_332_212, 82_497_708, 10_784_100, 54_348_240]
+
+
+def test_the_benchmarks_config_is_the_published_one(full_sopro, tmp_path):
+    published = load_config(full_sopro / "config.json")
+    statistics = {name: getattr(published.model, name) for name in ("acoustic_mel_mean", "acoustic_mel_std")}
+    (tmp_path / "config.json").write_text(json.dumps(FULL | {"model": FULL["model"] | statistics}))
+    assert load_config(tmp_path / "config.json") == published
+
+
+@pytest.mark.parametrize("rates", [(16_000, 24_000), (24_000, 16_000), (44_100, 24_000), (8_000, 24_000)])
+def test_resampling(oracle, rates):
+    samples = babble(1.2345, rates[0])
+    assert_close(resample(samples, *rates), oracle("sopro.resample", samples, *rates), 1e-4)
+
+
+@pytest.mark.parametrize("seconds", [2.0, 6.0, 10.0, 20.0])
+def test_cropping_and_levelling(oracle, clips, seconds):
+    no_pause = babble(12, pauses=False) + 0.03 * np.random.default_rng(1).standard_normal(288_000, np.float32)
+    no_pause[::50] *= 0.5
+    room_tone = np.random.default_rng(0).standard_normal(6000, np.float32)
+    for samples in [*map(at_24k, clips), 0.01 * at_24k(clips[1]), no_pause]:
+        ours, level = cropping.level(cropping.crop(samples, 24_000, seconds, np.random.default_rng(0)), 24_000)
+        theirs, their_level = oracle("sopro.crop_and_level", samples, seconds, room_tone)
+        assert_close(ours, theirs)
+        assert level == pytest.approx(their_level, abs=1e-3)
+
+
+@pytest.mark.parametrize("language", [None, "en", "pt", "fr", "de"])
+@pytest.mark.parametrize("limit", [12, 45, 300])
+def test_segments_and_token_ids(oracle, sopro, full_sopro, language, limit):
+    texts = [SENTENCE, PARAGRAPH, "  élan , vital :\n ‘ça’ va-", "ßo. " * 90, "a" * 50 + " b, c", "Olá … mundo …"]
+    ours = [[sopro.tokenizer.encode(part, language) for part in split_sentences(text, limit)] for text in texts]
+    assert ours == oracle("sopro.token_ids", full_sopro, texts, limit, language)
+
+
+@pytest.mark.parametrize("index", range(10))
+def test_the_encoders_on_real_speech(oracle, sopro, full_sopro, clips, index):
+    samples, _ = cropping.level(cropping.crop(at_24k(clips[index]), 24_000, 10, np.random.default_rng(0)), 24_000)
+    theirs, narrow = oracle("sopro.encode", full_sopro, samples), resample(samples, 24_000, 16_000)
+    tokens = encode_tokens(sopro.checkpoint, sopro.engine, narrow, -(-len(samples) // 1024))
+    assert tokens.tolist() == theirs["tokens"].tolist()
+    assert len(set(tokens.tolist())) > 20
+    assert_close(encode_speaker(sopro.checkpoint, sopro.engine, narrow), theirs["speaker"])
+    assert_close(sopro.language_model.style(tokens[:160]), theirs["style"])
+    # These clips hold nothing above 8 kHz, where a log mel shows only the rounding of a float32 transform: the
+    # makers' is itself up to 0.06 from the exact one. `test_the_reference` compares all the bands of a full clip.
+    assert_close(sopro.renderer.vocoder.analyse(samples)[:, :80], theirs["mel"][:, :80])
+
+
+def test_the_reference(oracle, full_sopro, clean_clip, reference):
+    samples, level_db = oracle("sopro.crop_and_level", at_24k(clean_clip), 10, None)
+    assert reference.level_db == pytest.approx(level_db, abs=1e-3)
+    for name, theirs in oracle("sopro.encode", full_sopro, samples).items():
+        assert_close(getattr(reference, name), theirs, 0 if name == "tokens" else 1e-3)
+
+
+def test_the_language_model(oracle, sopro, full_sopro, clean_clip, reference):
+    their_logits, their_tokens = oracle("sopro.language_model", full_sopro, clean_clip, SENTENCE, "en", 150)
+    model = sopro.language_model
+    prompt = model.prompt(reference.style, sopro.tokenizer.encode(SENTENCE, "en"), reference.tokens[:120])
+    assert_close(model.stack.run(prompt, keep=1)[0], their_logits)
+    assert list(model.generate(prompt, Sampler(0, 0, 1), np.random.default_rng(), 150, 150)) == their_tokens
+    assert len(set(their_tokens)) > 20
+
+
+def solve(family, reference, tokens, noise, steps):
+    all_tokens, head = np.concatenate([reference.tokens, tokens]), family.renderer.head
+    owners = np.arange(len(noise)) * len(all_tokens) // len(noise)
+    return head.solve(head.begin(reference.speaker, reference.mel, steps), all_tokens, owners, noise, True)
+
+
+def tokens_and_noise(reference, count, vocabulary=4375):
+    rng = np.random.default_rng(count)
+    frames, mels = reference.mel.shape
+    return rng.integers(vocabulary, size=count).tolist(), rng.standard_normal((frames + 4 * count, mels), np.float32)
+
+
+@pytest.mark.parametrize("steps", [1, 2, 3])
+def test_the_acoustic_head(oracle, sopro, full_sopro, clean_clip, reference, steps):
+    tokens, noise = tokens_and_noise(reference, 37)
+    theirs = oracle("sopro.solve", full_sopro, clean_clip, tokens, noise, steps)
+    assert_close(solve(sopro, reference, tokens, noise, steps), theirs)
+
+
+@pytest.mark.parametrize("engine", alento.engines.ENGINES)
+def test_int8_keeps_the_mel_within_30_db(sopro, full_sopro, reference, engine):
+    quantised = load_family(full_sopro, Runtime("int8", engine=engine))
+    assert quantised.precision_label == "int8"
+    tokens, noise = tokens_and_noise(reference, 100)
+    exact, rounded = (solve(family, reference, tokens, noise, 2) for family in (sopro, quantised))
+    assert 30 <= snr(exact, rounded) < 80
+
+
+def test_the_vocoder(oracle, sopro, full_sopro, reference):
+    ours = sopro.renderer.vocoder.begin(reference.mel[:0]).push(reference.mel, last=True)
+    assert_close(ours, oracle("sopro.vocode", full_sopro, reference.mel))
+
+
+def check_live_rendering(oracle, family, folder, clip, count, chunk_frames):
+    reference = family.reference(cast(family, clip))
+    tokens, noise = tokens_and_noise(reference, count, family.checkpoint.config.model.semantic_vocab_size)
+    given = len(reference.mel) // 4 * 4
+    rest = iter(noise[given:])
+    primed = family.renderer.prime(reference, noise, 2, chunk_frames)
+
+    def more(frames):
+        return np.array([next(rest) for _ in range(frames)], np.float32).reshape(frames, noise.shape[1])
+
+    ours = np.concatenate([piece for piece, _ in family.renderer.live(primed, tokens, more)])
+    assert_close(ours, oracle("sopro.render_live", folder, clip, tokens, noise, 2, chunk_frames))
+
+
+def test_live_rendering(oracle, sopro, full_sopro, clean_clip):
+    check_live_rendering(oracle, sopro, full_sopro, clean_clip, 53, 64)
+
+
+@pytest.mark.parametrize("left_chunks", [-1, 0, 2])
+def test_live_rendering_at_every_alignment(oracle, tmp_path, left_chunks):
+    folder = write_sopro(tmp_path / "model", tiny_with(model={"acoustic_num_left_chunks": left_chunks}))
+    family = load_family(folder, Runtime("f32"))
+    for seconds, chunk_frames in [(1.65, 64), (1.65, 256), (5.0, 64), (5.0, 100)]:
+        alento.Audio(babble(seconds), 24_000).save(clip := tmp_path / f"{seconds}.wav")
+        for count in [*range(1, 19), 70]:
+            check_live_rendering(oracle, family, folder, clip, count, chunk_frames)
+
+
+def check_whole(oracle, model, folder, clip, text, live, limit, language, **options):
+    theirs = oracle("sopro.speak", folder, clip, text, live, limit, temperature=0, lang=language, **options)
+    options |= EXACT | {"text_chunk_size": limit, "language": language}
+    ours = alento.Audio.join(model.stream(text, clip, **options)) if live else model.speak(text, clip, **options)
+    assert len(ours.samples) == len(theirs)
+    assert spectral_distance(ours.samples, theirs) <= 0.02
+    return len(theirs)
+
+
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize(("text", "limit"), [(SENTENCE, 300), (PARAGRAPH, 45)])
+def test_end_to_end(oracle, sopro, full_sopro, clean_clip, text, limit, live):
+    check_whole(oracle, alento.Model(sopro), full_sopro, clean_clip, text, live, limit, "en", max_seconds=2.5)
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_end_to_end_with_end_tokens_and_trimming(oracle, clean_clip, tmp_path, live):
+    """Small models, so that many different endings and onsets are affordable."""
+    lengths = set()
+    for seed in range(8):
+        folder = write_sopro(tmp_path / str(seed), seed=seed)
+        model = alento.load(folder, precision="f32")
+        lengths.add(check_whole(oracle, model, folder, clean_clip, PARAGRAPH, live, 30, None, min_seconds=1.5, steps=3))
+    assert len(lengths) == 8
+    assert any(length % 256 for length in lengths)  # only trimming leaves part of a frame
+
+
+def test_a_centred_vocoder_of_14_blocks(oracle, clean_clip, tmp_path):
+    launch = tiny_with(vocoder={"num_layers": 14, "causal": False, "band_limit_hz": 0})
+    folder = write_sopro(tmp_path, launch)
+    model = alento.load(folder, precision="f32")
+    check_whole(oracle, model, folder, clean_clip, PARAGRAPH, False, 45, "de", min_seconds=1.5)

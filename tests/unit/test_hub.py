@@ -1,0 +1,65 @@
+"""Downloads, against a hub of our own on loopback."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.unit.command import run_alento
+
+PINNED = "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312"
+
+
+@pytest.fixture
+def hub(tiny_sopro, tmp_path):
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.path)
+            if "/resolve/" not in self.path or server.refusal:
+                self.send_error(server.refusal or 404)
+                return None
+            data = (tiny_sopro / self.path.rsplit("/", 1)[1]).read_bytes()
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", PINNED)
+            self.send_header("ETag", hashlib.sha256(data).hexdigest())
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            return data
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD() or b"")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.refusal = [], None
+        server.environment = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hf")}
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(("model", "revision"), [("sopro", PINNED), ("someone/fork", "main")])
+def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, clip, tmp_path, model, revision):
+    assert run_alento("download", model, **hub.environment).returncode == 0
+    assert any(path.endswith(f"/resolve/{revision}/config.json") for path in hub.requests)
+    hub.requests.clear()
+    spoken = run_alento(
+        "speak", "Hi.", "--voice", clip, "--model", model, "--out", tmp_path / "a.wav", **hub.environment
+    )
+    assert (spoken.returncode, hub.requests) == (0, [])
+
+
+def test_a_refusal_names_the_model_and_the_way_round(hub, clip, tmp_path):
+    hub.refusal = 403
+    result = run_alento("speak", "Hi.", "--voice", clip, "--out", tmp_path / "a.wav", **hub.environment)
+    (line,) = result.stderr.decode().splitlines()
+    assert result.returncode == 1
+    assert all(part in line for part in ("samuel-vitorino/sopro-v2-turbo", "403", "--model FOLDER"))
+
+
+def test_an_unreachable_hub_names_them_too(hub):
+    (line,) = run_alento("download", HF_HUB_OFFLINE="1", **hub.environment).stderr.decode().splitlines()
+    assert all(part in line for part in ("samuel-vitorino/sopro-v2-turbo", "--model FOLDER"))

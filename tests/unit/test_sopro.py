@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import alento
+from alento import Audio
+from alento.families.sopro.rendering import Renderer
+from alento.families.sopro.text import MAX_TEXT_TOKENS, Tokenizer
+from alento.text.sentences import split_sentences
+from tests.standins.speech import babble
+
+pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
+
+
+@pytest.fixture(scope="module")
+def tokenizer(tiny_sopro):
+    return Tokenizer((tiny_sopro / "tokenizer.model").read_bytes())
+
+
+@given(st.text("ab .,!;…\n", max_size=200), st.integers(1, 40))
+def test_splitting_keeps_every_word_and_the_limit(text, limit):
+    parts = split_sentences(text, limit)
+    assert " ".join(parts).split() == text.split()
+    assert all(len(part) <= limit or " " not in part for part in parts)
+
+
+@pytest.mark.parametrize("text", ["語" * 300, "語語語 " * 75], ids=["unbroken", "words"])
+def test_a_segment_with_too_many_tokens_is_halved_not_cut_short(tokenizer, text):
+    parts = tokenizer.fit(text.strip(), "en")
+    assert "".join(parts).replace(" ", "") == text.replace(" ", "")
+    assert max(len(tokenizer.encode(part, "en")) for part in parts) <= MAX_TEXT_TOKENS
+
+
+@pytest.mark.parametrize("tag", ["<|lang_de|>", "＜｜lang_de｜＞"])
+def test_text_cannot_inject_a_language_tag(tokenizer, tag):
+    assert [token for token in tokenizer.encode(f"Say {tag} now", "en") if token in (4, 5, 6, 7)] == [4]
+
+
+def test_the_language_is_the_requests_else_the_voices(sopro, clip):
+    def say(voice_language, language):
+        return sopro.speak(
+            "Hi.", sopro.voice(clip, language=voice_language), seed=1, language=language
+        ).samples.tobytes()
+
+    assert say("pt-PT", None) == say(None, "PT") == say("de", "pt") != say("de", None)
+
+
+def test_no_noise_and_no_temperature_make_the_seed_irrelevant(sopro, clip):
+    first, second = (sopro.speak("Hello.", clip, seed=seed, temperature=0, noise=0) for seed in (1, 2))
+    assert np.array_equal(first.samples, second.samples)
+
+
+def test_a_prompt_is_solved_once_for_each_setting(tiny_sopro, clip, monkeypatch):
+    primings, prime = [], Renderer.prime
+    monkeypatch.setattr(Renderer, "prime", lambda *arguments: primings.append(1) or prime(*arguments))
+    model = alento.load(tiny_sopro)
+    settings = [{}, {"steps": 3}, {"noise": 0.5}, {"chunk_frames": 128}]
+    results = [
+        Audio.join(model.stream("Hi.", clip, seed=1, **options)).samples.tobytes() for options in settings for _ in "12"
+    ]
+    assert (len(primings), len(set(results))) == (4, 4)
+
+
+def test_streaming_gives_audio_before_the_segment_is_done(sopro, clip):
+    durations = [chunk.duration for chunk in sopro.stream("Hello.", clip, seed=1, min_seconds=6, max_seconds=6)]
+    assert len(durations) >= 5 and max(durations) < sum(durations) / 2
+
+
+@pytest.mark.parametrize("seconds", [0.55, 0.8, 40])
+def test_clips_of_any_length_with_no_pause(sopro, tmp_path, seconds):
+    Audio(babble(seconds, pauses=False), 24_000).save(tmp_path / "clip.wav")
+    assert Audio.join(sopro.stream("Hello.", tmp_path / "clip.wav", seed=1)).duration > 0.2
+
+
+@pytest.mark.parametrize("samples", [np.zeros(48_000, np.float32), babble(0.1)], ids=["silent", "short"])
+def test_a_clip_with_no_speech_is_refused(sopro, tmp_path, samples):
+    Audio(samples, 24_000).save(tmp_path / "clip.wav")
+    with pytest.raises(alento.AlentoError, match=r"clip\.wav holds no speech"):
+        sopro.voice(tmp_path / "clip.wav")

@@ -1,0 +1,89 @@
+"""Every engine's transformer stack, against plain numpy."""
+
+import numpy as np
+import pytest
+
+from alento.engines import ENGINES, Runtime
+from alento.engines.stack import Rope
+from tests.measures import snr
+from tests.unit.plain_stack import random_stack, run_plainly
+
+DECODER = random_stack(
+    "decoder",
+    **{"width": 96, "hidden": 160, "head_dim": 32, "heads": 6, "kv_heads": 2, "ends": (96, 77), "extras": True},
+    **{"norm": "rms", "activation": "swiglu", "causal": True, "rope": Rope("halves")},
+)
+WINDOWED = random_stack(
+    "windowed",
+    **{"width": 48, "hidden": 80, "head_dim": 16, "heads": 3, "kv_heads": 3, "ends": (30, 50), "extras": True},
+    **{"norm": "layer", "activation": "gelu", "causal": True, "window": 37, "rope": Rope("adjacent", 500.0)},
+)
+ADAPTIVE = random_stack(
+    "adaptive",
+    **{"width": 64, "hidden": 96, "head_dim": 48, "heads": 2, "kv_heads": 2, "adaptive": True},
+    **{"norm": "layer", "activation": "gelu_tanh", "causal": False, "rope": Rope("halves")},
+)
+MODULATION = np.random.default_rng(2).normal(0.5, 0.3, (5, 3, 64)).astype(np.float32)
+MIN_SNR = {"f32": 90, "f16": 45, "int8": 33}
+
+
+@pytest.fixture(params=[(engine, precision) for engine in ENGINES for precision in MIN_SNR], ids="-".join)
+def setup(request):
+    """How to open a stack, and the least SNR to expect of it."""
+    name, precision = request.param
+    engine = Runtime(engine=name, threads=2).open_engine("test-stacks")
+    return lambda stack: engine.stack(stack, precision), MIN_SNR[precision]
+
+
+def rows(stack, count, seed=0):
+    return np.random.default_rng(seed).standard_normal((count, stack.input_width), np.float32)
+
+
+@pytest.mark.parametrize("stack", [DECODER, WINDOWED], ids=lambda stack: stack.name)
+@pytest.mark.parametrize("cuts", [[], [1, 2, 3], [40, 41, 42, 45, 330, 331], range(7, 700, 7)], ids=str)
+def test_a_causal_stack_in_any_pieces(setup, stack, cuts):
+    open_stack, least = setup
+    x, running = rows(stack, 700), open_stack(stack)
+    distance = np.subtract.outer(np.arange(700), np.arange(700))
+    expected = run_plainly(stack, x, (distance >= 0) & (distance < (stack.window or 700)))
+    cache = running.new_cache()
+    assert snr(expected, np.concatenate([running.run(piece, cache) for piece in np.split(x, cuts)])) > least
+
+
+@pytest.mark.parametrize(("size", "left_chunks"), [(203, None), (64, None), (20, 0), (33, 2)])
+def test_chunked_attention(setup, size, left_chunks):
+    open_stack, least = setup
+    x, running = rows(ADAPTIVE, 203), open_stack(ADAPTIVE)
+    behind = np.subtract.outer(np.arange(203) // size, np.arange(203) // size)
+    expected = run_plainly(
+        ADAPTIVE, x, (behind >= 0) & (behind <= (203 if left_chunks is None else left_chunks)), MODULATION
+    )
+    cache, lookback = running.new_cache(), None if left_chunks is None else left_chunks * size
+    pieces = np.split(x, range(size, 203, size))
+    outputs = [running.run(piece, cache, modulation=MODULATION, lookback=lookback) for piece in pieces]
+    assert snr(expected, np.concatenate(outputs)) > least
+
+
+@pytest.mark.parametrize("stack", [DECODER, WINDOWED, ADAPTIVE], ids=lambda stack: stack.name)
+def test_forks_go_their_own_ways(setup, stack):
+    running, extra = setup[0](stack), {"modulation": MODULATION} if stack.adaptive else {}
+    prefix, left, right = rows(stack, 70), rows(stack, 9, 1), rows(stack, 30, 2)
+
+    def after(*pieces):
+        cache = running.new_cache()
+        return [running.run(piece, cache, **extra) for piece in pieces][-1]
+
+    shared = running.new_cache()
+    assert running.run(prefix, shared, keep=0, **extra).shape == (0, stack.output_width)
+    first, second = shared.fork(), shared.fork()
+    running.run(left, first, **extra)
+    assert snr(after(prefix, right), running.run(right, second, **extra)) > setup[1]
+    assert snr(after(prefix, left, right), running.run(right, first.fork(), **extra)) > setup[1]
+
+
+@pytest.mark.parametrize("stack", [DECODER, ADAPTIVE], ids=lambda stack: stack.name)
+@pytest.mark.parametrize("keep", [1, 17, 290])
+def test_keeping_only_the_last_rows(setup, stack, keep):
+    running, extra = setup[0](stack), {"modulation": MODULATION} if stack.adaptive else {}
+    x = rows(stack, 300)
+    assert snr(running.run(x, **extra)[-keep:], running.run(x, keep=keep, **extra)) > setup[1]
