@@ -4,7 +4,6 @@ import dataclasses
 import functools
 from unittest import mock
 
-import numpy as np
 import torch
 import torchaudio
 from sopro import SoproTTS, audio, text
@@ -110,5 +109,5 @@ def speak(folder, clip, words, live, segment_characters, **options):
     tts, reference = _load(folder), dataclasses.replace(_reference(folder, clip), prompt_states={})
     with _noise(), mock.patch.object(tts.generation, "max_segment_chars", segment_characters):
         if live:
-            return np.concatenate([chunk.numpy() for chunk in tts.stream(words, reference, **options)])
+            return torch.cat([torch.zeros(0), *tts.stream(words, reference, **options)]).numpy()
         return tts.synthesize(words, reference, **options).numpy()

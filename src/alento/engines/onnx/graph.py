@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import DTypeLike
 from onnx import helper, numpy_helper
 
 from alento.arrays import Array
@@ -19,6 +20,10 @@ _WEIGHTS_FILE = "weights.bin"
 _PAGE = 4096  # bytes; tensors that start on a page can be mapped
 
 
+def element_type(dtype: DTypeLike) -> int:
+    return int(helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+
 class Graph:
     """Tensors are known by name. Large constants go straight to disk, so memory stays small."""
 
@@ -26,14 +31,13 @@ class Graph:
         self._folder = folder
         self._proto = onnx.GraphProto(name="alento")
 
-    def input(self, name: str, shape: Sequence[int | None], dtype: type = np.float32) -> str:
+    def input(self, name: str, shape: Sequence[int | None], dtype: DTypeLike = np.float32) -> str:
         if all(port.name != name for port in self._proto.input):
-            element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-            self._proto.input.append(helper.make_tensor_value_info(name, element, shape))
+            self._proto.input.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
         return name
 
-    def output(self, tensor: str, *, first: bool = False) -> None:
-        port = helper.make_tensor_value_info(tensor, onnx.TensorProto.FLOAT, None)
+    def output(self, tensor: str, dtype: DTypeLike = np.float32, *, first: bool = False) -> None:
+        port = helper.make_tensor_value_info(tensor, element_type(dtype), None)
         self._proto.output.insert(0 if first else len(self._proto.output), port)
 
     def op(self, kind: str, *inputs: str | Array | list[int] | None, **attributes: Any) -> str:
@@ -64,7 +68,7 @@ class Graph:
             place = {"location": _WEIGHTS_FILE, "offset": file.tell(), "length": array.nbytes}
             file.write(np.ascontiguousarray(array).data)
         tensor = self._proto.initializer.add(name=name, dims=array.shape)
-        tensor.data_type = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor.data_type = element_type(array.dtype)
         tensor.data_location = onnx.TensorProto.EXTERNAL
         for key, detail in place.items():
             tensor.external_data.add(key=key, value=str(detail))

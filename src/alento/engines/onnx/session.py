@@ -23,6 +23,7 @@ def open_session(path: Path, threads: int) -> Session:
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_mem_pattern = False  # it keeps a plan for every input length, without bound
+    options.enable_cpu_mem_arena = False  # or each session would keep its own peak for good
     # Each session has its own threads: left spinning, they would take the cores from the next stage.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alento.engines.onnx.graph import MICROSOFT, Graph
+from alento.engines.onnx.graph import MICROSOFT, Graph, element_type
 from alento.engines.onnx.recording import END, Recorded
 from alento.engines.stack import Block, Stack, fuse
 
@@ -93,9 +93,12 @@ def _chunk_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index:
     graph = q.graph
 
     def after_the_cache(new: Recorded, part: int) -> Recorded:
-        graph.output(new.name)
-        cached = [graph.input(f"{kind}.{2 * index + part}", [None, new.width]) for kind in ("shared", "own")]
-        return replace(new, name=graph.op("Concat", *cached, new.name, axis=0))
+        dtype = np.float16 if new.int8 else np.float32
+        stored = new.op("Cast", to=element_type(dtype))
+        graph.output(stored.name, dtype)
+        cached = [graph.input(f"{kind}.{2 * index + part}", [None, new.width], dtype) for kind in ("shared", "own")]
+        joined = replace(new, name=graph.op("Concat", *cached, stored.name, axis=0))
+        return joined.op("Cast", to=element_type(np.float32))
 
     return (_kept(q) if last else q).attend(after_the_cache(k, 0), after_the_cache(v, 1), stack.heads)
 

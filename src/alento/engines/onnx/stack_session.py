@@ -107,7 +107,7 @@ class _ChunkCache:
         end = self.own_rows + len(parts[0])
         for index, part in enumerate(parts):
             if end > len(self.own[index]):
-                grown = np.empty((end + _SPARE_ROWS, part.shape[1]), np.float32)
+                grown = np.empty((end + _SPARE_ROWS, part.shape[1]), part.dtype)
                 grown[: self.own_rows] = self.own[index][: self.own_rows]
                 self.own[index] = grown
             self.own[index][self.own_rows : end] = part
@@ -117,11 +117,12 @@ class _ChunkCache:
 class ChunkStack:
     def __init__(self, stack: Stack, session: Session) -> None:
         self._stack, self._session = stack, session
-        self._output = session.get_outputs()[0].name
+        output, keys, *_ = session.get_outputs()
+        self._output = output.name
+        self._no_rows = np.zeros((0, stack.kv_heads * stack.head_dim), "f2" if "float16" in keys.type else "f4")
 
     def new_cache(self) -> Cache:
-        stack = self._stack
-        empty: list[Floats] = [np.zeros((0, stack.kv_heads * stack.head_dim), np.float32)] * 2 * len(stack.blocks)
+        empty = [self._no_rows] * 2 * len(self._stack.blocks)
         return _ChunkCache(empty, list(empty))
 
     def run(
