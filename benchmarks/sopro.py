@@ -14,7 +14,8 @@ SENTENCE = "Please bring my glasses from the kitchen, and then the quick brown f
 
 def prepare(workshop):
     """The model's folder and a 10 s reference. The cache is built, as it is from a user's second run on."""
-    folder, clip = write_sopro(workshop / "sopro", FULL), workshop / "reference.wav"
+    # Both sides hold audio back until speech starts. This much swing starts it in the first chunk, as speech does.
+    folder, clip = write_sopro(workshop / "sopro", FULL, swing=6), workshop / "reference.wav"
     alento.Audio(babble(10), 24_000).save(clip)
     for engine in ENGINES:
         alento.load(folder, engine=engine).voice(clip)

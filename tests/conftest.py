@@ -6,6 +6,7 @@ from hypothesis import settings
 from alento import Audio
 from tests.standins.sopro import write_sopro
 from tests.standins.speech import babble
+from tests.standins.vieneu import write_vieneu
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -27,6 +28,11 @@ def library(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def tiny_sopro(tmp_path_factory):
     return write_sopro(tmp_path_factory.mktemp("tiny-sopro"))
+
+
+@pytest.fixture(scope="session")
+def tiny_vieneu(tmp_path_factory):
+    return write_vieneu(tmp_path_factory.mktemp("tiny-vieneu"))
 
 
 @pytest.fixture(scope="session")

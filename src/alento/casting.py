@@ -12,6 +12,7 @@ from alento.text.languages import language_code
 from alento.voices.archive import is_archive, read_archive
 from alento.voices.contents import MAX_RECORDING_BYTES, Contents, Recording
 from alento.voices.library import Library
+from alento.voices.packaged import read_packaged
 from alento.voices.voice import Voice, contents_of
 
 VoiceSource: TypeAlias = Voice | str | os.PathLike[str]
@@ -26,7 +27,7 @@ class Found:
 
 
 def find_stored(source: VoiceSource) -> Found | None:
-    """A saved voice, a `.voice` file or a recording. None leaves a preset as the one thing it could be."""
+    """A saved voice, a `.voice` file, a packaged voice or a recording. If None, it can only be a preset."""
     if isinstance(source, Voice):
         return Found(contents_of(source))
     if not isinstance(source, str | os.PathLike):
@@ -35,6 +36,8 @@ def find_stored(source: VoiceSource) -> Found | None:
         return Found(read_archive(saved), saved)
     path = Path(source).expanduser()
     try:
+        if path.is_dir() or (path.suffix.lower() == ".txt" and path.is_file()):
+            return Found(Contents(read_packaged(path)))
         if not path.is_file():
             return None
         if is_archive(path):

@@ -7,12 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+from alento.checkpoints.config import read_config
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.errors import ModelError
 from alento.families.contract import Family
 
-FAMILIES = ("sopro", "stock")
+FAMILIES = ("sopro", "vieneu", "stock")
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -44,7 +45,9 @@ def locate(model: str | os.PathLike[str], revision: str | None = None) -> tuple[
     if isinstance(model, str) and _HUB_ID.fullmatch(model) and not folder.parent.exists():
         if name := next((name for name in FAMILIES if model == family_package(name).REPO.id), None):
             return locate(name, revision)
-        return family_package("sopro"), Repo(model, revision)
+        repo = Repo(model, revision)
+        kind = read_config(repo.fetch(["config.json"]) / "config.json").get("model_type")  # Sopro's has none
+        return family_package("vieneu" if str(kind).startswith("vieneu") else "sopro"), repo
     raise ModelError(f"there is no model {str(model)!r}; choose {', '.join(FAMILIES)}, a folder or a hub id")
 
 

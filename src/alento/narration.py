@@ -1,4 +1,4 @@
-"""The one pipeline: text, segments, the family's takes, the guard, then speed."""
+"""The one pipeline: text, segments, the family's takes, the guard, seams, then speed."""
 
 import textwrap
 import warnings
@@ -9,6 +9,7 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.audio.audio import Audio
+from alento.audio.seams import Seams
 from alento.audio.tempo import change_tempo
 from alento.errors import AlentoWarning, InputError
 from alento.families.contract import Narrator, Segment, Take
@@ -48,16 +49,17 @@ def _speech(
     narrator: Narrator, groups: Iterable[list[Segment]], live: bool, progress: Progress | None
 ) -> Iterator[Floats]:
     seeds = np.random.SeedSequence(narrator.options.seed)
+    seams = Seams(narrator.sample_rate)
     done = known = spoken = 0
     for segments in groups:
         known += len(segments)
         for segment in segments:
             if progress:
                 progress(done, known)
-            attempts = seeds.spawn(1)[0].spawn(1 + narrator.options.retries)
+            attempts = seeds.spawn(1)[0].spawn(narrator.options.attempts)
             takes = (narrator.take(segment, np.random.default_rng(seed)) for seed in attempts)
             take = next(takes) if live else _best(takes)  # a stream cannot take back what it has sent
-            for samples in take.audio():
+            for samples in seams.join(take.audio(), 0 if segment.first else segment.pause):
                 if len(samples):
                     spoken += len(samples)
                     yield samples

@@ -12,7 +12,7 @@ from alento.audio.decode import decode_mono
 from alento.audio.resample import resample
 from alento.casting import cast
 from alento.engines import Runtime
-from alento.families.sampling import Sampler
+from alento.engines.sampling import Sampler
 from alento.families.sopro import clip as cropping
 from alento.families.sopro.config import load_config
 from alento.families.sopro.layout import layouts

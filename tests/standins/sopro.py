@@ -59,8 +59,11 @@ def tiny_with(**sections):
     return {name: values | sections.get(name, {}) for name, values in TINY.items()}
 
 
-def write_sopro(folder, config=TINY, *, seed=0, end_bias=1.5):
-    """`end_bias` is added to the end token's logit, whose spread is about 1: far below 0, speech never ends."""
+def write_sopro(folder, config=TINY, *, seed=0, end_bias=1.5, swing=1.5):
+    """`end_bias` is added to the end token's logit, whose spread is about 1: far below 0, speech never ends.
+
+    `swing` sets how far the loudness moves from frame to frame.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     mels = config["model"].get("acoustic_mel_n_mels", 100)
     statistics = {"acoustic_mel_mean": np.linspace(0, -4, mels).tolist(), "acoustic_mel_std": [2.0, 2.5] * (mels // 2)}
@@ -71,16 +74,16 @@ def write_sopro(folder, config=TINY, *, seed=0, end_bias=1.5):
         if name == "model":
             tensors["ar_prior.token_head.bias"][-1] += end_bias
         if name == "vocoder":
-            _let_loudness_swing(tensors)
+            _let_loudness_swing(tensors, swing)
         write_safetensors(folder / f"{name}.safetensors", tensors)
     return folder
 
 
-def _let_loudness_swing(tensors):
+def _let_loudness_swing(tensors, swing):
     """Give all the bins' log magnitudes a large part in common, so that there are onsets and hushes to trim."""
     weight, bias = tensors["head.out.weight"], tensors["head.out.bias"]
     bins = len(weight) // 2
-    weight[:bins] = 0.3 * weight[:bins] + 1.5 * weight[-1]
+    weight[:bins] = 0.3 * weight[:bins] + swing * weight[-1]
     bias[:bins] -= 0.5
 
 

@@ -15,7 +15,7 @@ def sopro(tiny_sopro):
     return alento.load(tiny_sopro)
 
 
-@pytest.fixture(scope="session", params=["sopro", "stock"])
+@pytest.fixture(scope="session", params=["sopro", "vieneu", "stock"])
 def family(request, clip):
     """A small model's folder, and a voice for it."""
     return request.getfixturevalue(f"tiny_{request.param}"), None if request.param == "stock" else clip

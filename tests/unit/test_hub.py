@@ -1,6 +1,7 @@
 """Downloads, against a hub of our own on loopback."""
 
 import hashlib
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -8,20 +9,25 @@ import pytest
 
 from tests.unit.command import run_alento
 
-PINNED = "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312"
-
 
 @pytest.fixture
-def hub(tiny_sopro, tmp_path):
+def hub(tiny_sopro, tiny_vieneu, tmp_path):
+    def file_at(path):
+        repo, name = re.fullmatch("/(.*)/resolve/[^/]*/(.*)", path).groups()
+        if "MOSS" in repo:
+            return tiny_vieneu / "speech_tokenizer" / name
+        return tiny_vieneu / re.sub("^(update|gguf)/", "", name) if "VieNeu" in repo else tiny_sopro / name
+
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.path)
             if "/resolve/" not in self.path or server.refusal:
                 self.send_error(server.refusal or 404)
                 return None
-            data = (tiny_sopro / self.path.rsplit("/", 1)[1]).read_bytes()
+            data = file_at(self.path).read_bytes()
+            commit = re.search("[0-9a-f]{40}|$", self.path)[0] or "0" * 40
             self.send_response(200)
-            self.send_header("X-Repo-Commit", PINNED)
+            self.send_header("X-Repo-Commit", commit)
             self.send_header("ETag", hashlib.sha256(data).hexdigest())
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
@@ -41,10 +47,17 @@ def hub(tiny_sopro, tmp_path):
         server.shutdown()
 
 
-@pytest.mark.parametrize(("model", "revision"), [("sopro", PINNED), ("someone/fork", "main")])
-def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, clip, tmp_path, model, revision):
+@pytest.mark.parametrize(
+    ("model", "paths"),
+    [
+        ("sopro", ["sopro-v2-turbo/resolve/c12d0dc"]),
+        ("someone/fork", ["fork/resolve/main/config.json"]),
+        ("vieneu", ["resolve/61b85e3d.*/update/model", "Nano/resolve/6aa02b01", "resolve/main/gguf/voices/manifest"]),
+    ],
+)
+def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, clip, tmp_path, model, paths):
     assert run_alento("download", model, **hub.environment).returncode == 0
-    assert any(path.endswith(f"/resolve/{revision}/config.json") for path in hub.requests)
+    assert all(re.search(path, "\n".join(hub.requests)) for path in paths)
     hub.requests.clear()
     spoken = run_alento(
         "speak", "Hi.", "--voice", clip, "--model", model, "--out", tmp_path / "a.wav", **hub.environment

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from alento import AlentoError
-from alento.families.sampling import Sampler
+from alento.engines.sampling import Sampler
 
 SHARES = np.array([0.1, 0.4, 0.05, 0.3, 0.15])
 LOGITS = np.log(SHARES).astype(np.float32)

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, TypeAlias
 from alento.casting import Found, find_stored, no_such_voice
 from alento.engines import ENGINES, PRECISIONS, Runtime
 from alento.errors import InputError
-from alento.families import stock
+from alento.families import stock, vieneu
 from alento.families.contract import Family
 from alento.loading import FAMILIES, load_family
 from alento.text.files import read_text
-from alento.voices.contents import Recording
+from alento.text.languages import is_vietnamese, language_code
+from alento.voices.contents import Packaged, Preset
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -33,19 +34,30 @@ def runtime(arguments: argparse.Namespace) -> Runtime:
     return Runtime(arguments.precision, arguments.threads, arguments.engine, arguments.device)
 
 
-def load_for_voice(arguments: argparse.Namespace, voice: str | None) -> tuple[Family, Found | str | None]:
-    """The model that was asked for, else the one that suits the voice; and the voice, read once."""
+def load_for_voice(
+    arguments: argparse.Namespace, voice: str | None, text: str = ""
+) -> tuple[Family, Found | str | None]:
+    """The model that was asked for, else the one that suits the voice and the language; and the voice, read once."""
     found = None if voice is None else find_stored(voice)
-    model = arguments.model or _suited_model(voice, found)
+    if arguments.language:
+        vietnamese = language_code(arguments.language) == "vi"
+    else:
+        vietnamese = is_vietnamese(text) or (found is not None and found.contents.language == "vi")
+    model = arguments.model or _suited_model(voice, found, vietnamese)
     return load_family(model, runtime(arguments)), found or voice
 
 
-def _suited_model(voice: str | None, found: Found | None) -> str:
+def _suited_model(voice: str | None, found: Found | None, vietnamese: bool) -> str:
     if found:
-        source = found.contents.source
-        return "sopro" if isinstance(source, Recording) else source.family
-    if voice is None or stock.names_preset(voice):
+        if isinstance(source := found.contents.source, Preset):
+            return source.family
+        return "vieneu" if vietnamese or isinstance(source, Packaged) else "sopro"
+    if voice is None:
+        return "vieneu" if vietnamese else "stock"
+    if stock.names_preset(voice):
         return "stock"
+    if vieneu.names_preset(voice):
+        return "vieneu"
     raise no_such_voice(voice)
 
 
@@ -53,7 +65,7 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="the text (default: standard input)")
     source.add_argument("--file", type=Path, metavar="F", help="read the text from a UTF-8 file")
-    parser.add_argument("--language", metavar="L", help="such as en, pt, fr or de (default: the voice's)")
+    parser.add_argument("--language", metavar="L", help="such as en, pt, fr, de or vi (default: the voice's)")
 
 
 def given_text(arguments: argparse.Namespace) -> str:

@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
     if not text.strip():
         raise InputError("there is no text to speak; type some words")
     deliver = _destination(arguments)
-    family, source = shared.load_for_voice(arguments, arguments.voice)
+    arguments.language = options["language"]  # which --set can give too
+    family, source = shared.load_for_voice(arguments, arguments.voice, text)
     voice = casting.cast(family, source, language=options["language"] if source is None else None, **voice_settings)
     live = arguments.stream or arguments.out is None
     progress, timing = ProgressLine(), _Timing()

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 
 from alento.casting import cast
 from alento.cli import arguments as shared
+from alento.engines import Runtime
 from alento.errors import InputError
 from alento.files import atomic_write
+from alento.loading import load_family
 from alento.voices.archive import SUFFIX, read_archive
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library
+from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged, write_packaged
 
 if TYPE_CHECKING:
     from alento.cli.arguments import Commands
@@ -25,6 +28,7 @@ def register(commands: "Commands") -> None:
     add.add_argument("clip", metavar="CLIP", help="5 to 15 seconds of one person talking")
     add.add_argument("--language", metavar="L", help="the language that the voice speaks by default")
     add.add_argument("--ref-seconds", type=float, metavar="S", help="how much of the recording to use")
+    add.add_argument("--no-denoise", dest="denoise", action="store_const", const=False, help="skip vieneu's denoiser")
     add.add_argument("--replace", action="store_true", help="set aside a saved voice of that name")
     shared.add_model_arguments(add)
     add.set_defaults(run=_add)
@@ -38,11 +42,14 @@ def register(commands: "Commands") -> None:
     export = actions.add_parser("export", help="copy a voice out, as a backup or to move it")
     export.add_argument("name", metavar="NAME")
     export.add_argument("file", nargs="?", type=Path, metavar="FILE", help=f"(default: NAME{SUFFIX})")
-    export.add_argument("--recording", action="store_true", help="write the original recording instead")
+    form = export.add_mutually_exclusive_group()
+    form.add_argument("--recording", action="store_true", help="write the original recording instead")
+    form.add_argument("--packaged", action="store_true", help="write vieneu's embedding and codes, in the folder FILE")
+    export.add_argument("--model", default="vieneu", metavar="M", help="for --packaged (default: %(default)s)")
     export.add_argument("--replace", action="store_true", help="overwrite FILE")
     export.set_defaults(run=_export)
 
-    bring_in = actions.add_parser("import", help=f"save a voice from a {SUFFIX} file")
+    bring_in = actions.add_parser("import", help=f"save a voice from a {SUFFIX} file or a packaged folder")
     bring_in.add_argument("file", type=Path, metavar="FILE")
     bring_in.add_argument("name", nargs="?", metavar="NAME", help="(default: the file's name)")
     bring_in.add_argument("--replace", action="store_true", help="set aside a saved voice of that name")
@@ -57,12 +64,15 @@ def register(commands: "Commands") -> None:
 def _add(arguments: argparse.Namespace) -> None:
     Library().check_name(arguments.name, replace=arguments.replace)
     family, source = shared.load_for_voice(arguments, arguments.clip)
-    voice = cast(family, source, language=arguments.language, ref_seconds=arguments.ref_seconds)
+    voice = cast(
+        family, source, language=arguments.language, ref_seconds=arguments.ref_seconds, denoise=arguments.denoise
+    )
     _save(arguments.name, voice, arguments.replace)
 
 
 def _import(arguments: argparse.Namespace) -> None:
-    _save(arguments.name or arguments.file.stem, read_archive(arguments.file), arguments.replace)
+    voice = Contents(read_packaged(arguments.file)) if arguments.file.is_dir() else read_archive(arguments.file)
+    _save(arguments.name or arguments.file.resolve().stem, voice, arguments.replace)
 
 
 def _save(name: str, voice: Contents, replace: bool) -> None:
@@ -88,20 +98,23 @@ def _show(arguments: argparse.Namespace) -> None:
         facts |= {"recording": f"{source.name}, {len(source.data):,} bytes", "sha256": source.sha256}
         facts |= {"prepared for": ", ".join(sorted({key.partition("-")[0] for key in voice.derived})) or "none"}
     else:
-        facts |= {"ready-made": f"{source.name}, for {source.family}"}
+        facts |= {"recording": "none", "source": source.name}
     for label, value in facts.items():
         print(f"{label}: {value}")
 
 
 def _export(arguments: argparse.Namespace) -> None:
     path = Library().path(arguments.name)
+    if arguments.packaged:
+        _export_packaged(arguments, arguments.file or Path(path.stem))
+        return
     source = read_archive(path).source
     if not arguments.recording:
         name, data = path.name, path.read_bytes()
     elif isinstance(source, Recording):
         name, data = path.stem + Path(source.name).suffix, source.data
     else:
-        raise InputError(f"{path.stem} is a ready-made voice with no recording; leave out --recording")
+        raise InputError(f"{path.stem} came with no recording; leave out --recording")
     target = arguments.file or Path(name)
     target = target / name if target.is_dir() else target
     if target.exists() and not arguments.replace:
@@ -109,6 +122,18 @@ def _export(arguments: argparse.Namespace) -> None:
     with atomic_write(target, private=True) as file:
         file.write(data)
     print(f"Wrote {target}")
+
+
+def _export_packaged(arguments: argparse.Namespace, folder: Path) -> None:
+    from alento.families.vieneu.family import VieNeu
+
+    if any((folder / name).exists() for name in (CODES_FILE, EMBEDDING_FILE)) and not arguments.replace:
+        raise InputError(f"{folder} holds a voice already; choose another folder, or pass --replace")
+    family = load_family(arguments.model, Runtime())
+    if not isinstance(family, VieNeu):
+        raise InputError(f"packaged voices are vieneu's, and {arguments.model} is {family.name}; leave out --model")
+    write_packaged(family.package(cast(family, arguments.name)), folder)
+    print(f"Wrote {folder}")
 
 
 def _remove(arguments: argparse.Namespace) -> None:

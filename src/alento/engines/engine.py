@@ -10,6 +10,7 @@ from typing import Literal, Protocol, Self, TypeAlias
 import numpy as np
 
 from alento.arrays import Array, Floats
+from alento.engines.frames import FrameModel, RunningFrames
 from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
 from alento.engines.vocabulary import Network
@@ -50,6 +51,8 @@ class Engine(Protocol):
     def network(self, network: Network, precision: Precision = "f32") -> RunningNetwork: ...
 
     def stack(self, stack: Stack, precision: Precision = "f32") -> RunningStack: ...
+
+    def frames(self, model: FrameModel, precision: Precision) -> RunningFrames: ...
 
 
 @contextmanager

@@ -10,12 +10,15 @@ from alento.arrays import Floats
 from alento.families.options import Options
 from alento.voices.contents import Contents
 
+RAN_TO_LIMIT = "ran to its length limit, and may be cut short or run on"
+
 
 @dataclass(frozen=True)
 class Segment:
     """As much text as a model says in one go."""
 
     text: str
+    pause: float = 0.0  # seconds: the least silence before it, unless it is the first
     first: bool = False  # of the request
     last: bool = False  # of the text that is known so far
 

@@ -36,6 +36,11 @@ class Options:
     retries: Annotated[int, Range(0, 20)] = 2  # further attempts at a segment that came out badly
     verbatim: bool = False  # treat the text just as the model's makers do
 
+    @property
+    def attempts(self) -> int:
+        """How many takes of a segment are worth making."""
+        return 1 + self.retries
+
     def updated(self, given: Mapping[str, object]) -> Self:
         """These options with the caller's on top. None leaves an option as it is."""
         types = {field.name: field.type for field in fields(self)}

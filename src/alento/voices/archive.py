@@ -13,7 +13,7 @@ import numpy as np
 
 from alento.errors import InputError
 from alento.files import atomic_write
-from alento.voices.contents import MAX_RECORDING_BYTES, Arrays, Contents, Preset, Recording
+from alento.voices.contents import MAX_RECORDING_BYTES, Arrays, Contents, Packaged, Preset, Recording, Source
 
 SUFFIX = ".voice"
 FORMAT, VERSION = "alento-voice", 1
@@ -47,6 +47,9 @@ def write_archive(contents: Contents, path: Path) -> None:
             source: dict[str, Any] = {"kind": "recording", "file": member, "name": name, "sha256": recording.sha256}
         case Preset(family, name):
             source = {"kind": "preset", "family": family, "name": name}
+        case Packaged(name, embedding, codes):
+            arrays = {"embedding": embedding} | ({} if codes is None else {"codes": codes})
+            source = {"kind": "packaged", "name": name, "arrays": add_arrays("packaged", arrays)}
     newest = list(contents.derived.items())[-_MAX_DERIVED:]
     manifest = {
         "format": FORMAT,
@@ -97,7 +100,11 @@ def _member(archive: zipfile.ZipFile, name: str, max_bytes: int) -> bytes:
         return member.read(max_bytes)
 
 
-def _source(archive: zipfile.ZipFile, source: dict[str, Any]) -> Recording | Preset:
+def _source(archive: zipfile.ZipFile, source: dict[str, Any]) -> Source:
+    if source["kind"] == "packaged":
+        arrays = _arrays(archive, source["arrays"])
+        codes = arrays["codes"].astype(np.int64) if "codes" in arrays else None
+        return Packaged(_checked(source["name"], str), arrays["embedding"].astype(np.float32), codes)
     if source["kind"] == "preset":
         return Preset(_checked(source["family"], str), _checked(source["name"], str))
     recording = Recording(_checked(source["name"], str), _member(archive, source["file"], MAX_RECORDING_BYTES))

@@ -33,8 +33,20 @@ class Preset:
 
 
 @dataclass(frozen=True, eq=False)
+class Packaged:
+    """A voice that came with no recording. These arrays are then its source, and never a cache."""
+
+    name: str
+    embedding: Array = field(repr=False)  # float32 [dimensions]
+    codes: Array | None = field(repr=False)  # [frames, codebooks]
+
+
+Source: TypeAlias = Recording | Preset | Packaged
+
+
+@dataclass(frozen=True, eq=False)
 class Contents:
-    source: Recording | Preset
+    source: Source
     language: str | None = None
     ref_seconds: float | None = None  # how much of the recording to use; None leaves it to the model
     denoise: bool = True  # for the families that have a denoiser

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from alento.engines.engine import Precision, RunningNetwork
+from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
 from alento.engines.onnx.session import GRAPH_FILE, OnnxNetwork, Session, open_session
 from alento.engines.onnx.stack_session import CausalStack, ChunkStack
 from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
-from alento.engines.vocabulary import Network
+from alento.engines.vocabulary import Network, linear
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,15 @@ class OnnxEngine:
             record_stack(stack, folder, int8)
 
         return (CausalStack if stack.causal else ChunkStack)(stack, self._open(stack.name, precision, record))
+
+    def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
+        alone = replace(self, threads=1)  # a head is too small to be worth a pool of threads
+        heads = [
+            alone.network(Network(f"{model.name}-{index}", partial(linear, w=w), {"x": model.depth.width}), precision)
+            for index, w in enumerate(model.heads)
+        ]
+        backbone, depth = (self.stack(stack, precision) for stack in (model.backbone, model.depth))
+        return SteppedFrames(model, backbone, depth, [head.run for head in heads])
 
     def _open(self, name: str, precision: Precision, record: Callable[[Path, bool], None]) -> Session:
         int8 = precision == "int8"  # ONNX Runtime has no fast f16 on a CPU, so f16 runs as f32

@@ -96,6 +96,5 @@ class Sopro:
 
 def _recording(voice: Contents) -> Recording:
     if not isinstance(voice.source, Recording):
-        name, family = voice.source.name, voice.source.family
-        raise InputError(f"sopro needs a recording, and the voice {name!r} has none; use --model {family}")
+        raise InputError(f"sopro needs a recording, and the voice {voice.source.name!r} has none; leave out --model")
     return voice.source

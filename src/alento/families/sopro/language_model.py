@@ -8,9 +8,9 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, scratch
+from alento.engines.sampling import Sampler
 from alento.engines.stack import Block, Rope, Stack
 from alento.engines.vocabulary import Network, Value, linear, rms_norm
-from alento.families.sampling import Sampler
 from alento.families.sopro.config import ModelConfig
 
 _EPS = 1e-6

@@ -9,8 +9,7 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.audio.levels import gain
 from alento.families.caching import Replay
-from alento.families.contract import Fault, Segment
-from alento.families.sampling import Sampler
+from alento.families.contract import RAN_TO_LIMIT, Fault, Segment
 from alento.families.sopro.edges import Edges
 from alento.families.sopro.language_model import LanguageModel
 from alento.families.sopro.options import SoproOptions
@@ -49,9 +48,8 @@ class SoproNarrator:
         options, (token_rng, noise_rng) = self.options, rng.spawn(2)
         text_ids = self.tokenizer.encode(segment.text, self.language)
         prompt = self.language_model.prompt(self.reference.style, text_ids, self.context)
-        sampler = Sampler(options.temperature, options.top_k, options.top_p)
         shortest, longest = self._tokens_in(options.min_seconds), self._tokens_in(options.max_seconds)
-        tokens = self.language_model.generate(prompt, sampler, token_rng, shortest, longest)
+        tokens = self.language_model.generate(prompt, options.sampler, token_rng, shortest, longest)
         return SoproTake(self, segment, Replay(tokens), longest, noise_rng)
 
     def render(self, segment: Segment, tokens: Replay[int], rng: np.random.Generator) -> Iterator[Floats]:
@@ -90,7 +88,7 @@ class SoproTake:
         if count == 0:
             return Fault("is empty", severity=2)
         if count == self.longest:
-            return Fault("ran to its length limit, and may be cut short or run on", severity=1)
+            return Fault(RAN_TO_LIMIT, severity=1)
         return None
 
     def audio(self) -> Iterator[Floats]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from alento.engines.sampling import Sampler
 from alento.families.options import Options, Range, Temperature, TopK, TopP
 from alento.families.sopro.config import GenerationConfig
 
@@ -18,6 +19,14 @@ class SoproOptions(Options):
     text_chunk_size: Annotated[int, Range(1, 2000)]  # characters in a segment
     chunk_frames: Annotated[int, Range(64, 4096)]  # solved at a time when streaming
     noise: Annotated[float, Range(0, 2)] = 1.0  # scale of the flow's starting noise
+
+    @property
+    def sampler(self) -> Sampler:
+        return Sampler(self.temperature, self.top_k, self.top_p)
+
+    @property
+    def attempts(self) -> int:
+        return 1 if self.sampler.is_greedy else super().attempts
 
 
 def default_options(config: GenerationConfig) -> SoproOptions:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from alento.arrays import Floats, Ints
-from alento.audio.decode import decode_mono
 from alento.audio.resample import resample
 from alento.engines.engine import Engine
-from alento.errors import InputError
+from alento.families.recordings import speech_of
 from alento.families.sopro import clip
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.language_model import LanguageModel
@@ -17,8 +16,6 @@ from alento.families.sopro.speaker_encoder import encode_speaker
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Recording
 
-_MIN_SECONDS, _MAX_SECONDS = 0.5, 120
-_SILENCE = 1e-4
 _ROOM_TONE_DRAWS, _NOISE_DRAWS = 0, 1
 
 
@@ -45,9 +42,7 @@ def derive_reference(
 ) -> Reference:
     """The encoders are opened here and let go again, since speaking does not need them."""
     config, rate = checkpoint.config, checkpoint.config.sample_rate
-    samples, source_rate = decode_mono(recording.data, recording.name, _MAX_SECONDS)
-    if len(samples) < _MIN_SECONDS * source_rate or np.abs(samples).max() < _SILENCE:
-        raise InputError(f"{recording.name} holds no speech; record 5 to 15 seconds of one person talking")
+    samples, source_rate = speech_of(recording)
     samples = resample(samples, source_rate, rate).clip(-1, 1)
     samples, level_db = clip.level(clip.crop(samples, rate, seconds, _rng(recording, _ROOM_TONE_DRAWS)), rate)
     token_count = -(-len(samples) // config.token_samples)

@@ -87,7 +87,7 @@ class Stock:
     def _speaker(self, voice: Contents) -> Speaker:
         name, source = voice.source.name, self._source
         if not isinstance(voice.source, Preset):
-            raise InputError(f"the stock model cannot clone {name!r}; leave out --model, or choose sopro")
+            raise InputError(f"the stock model cannot clone {name!r}; leave out --model")
 
         def open_speaker() -> Speaker:
             folder = source if isinstance(source, Path) else download(source, name)

@@ -14,12 +14,16 @@ class Sampler:
     top_k: int
     top_p: float
 
+    @property
+    def is_greedy(self) -> bool:
+        return self.temperature == 0 or self.top_k == 1 or self.top_p == 0
+
     def pick(self, logits: Floats, draw: float) -> int:
         """The token that `draw`, uniform in [0, 1), lands on when the candidates stand likeliest first."""
         best = int(logits.argmax())
         if not np.isfinite(logits[best]):
             raise ModelError("the model's output is not a number; its weights are damaged, so download it again")
-        if self.temperature == 0 or self.top_k == 1:
+        if self.is_greedy:
             return best
         count = min(self.top_k or len(logits), len(logits))
         candidates = np.argpartition(logits, -count)[-count:]

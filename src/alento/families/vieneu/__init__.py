@@ -1,0 +1,31 @@
+"""VieNeu-TTS v3 Turbo: Vietnamese and English."""
+
+from pathlib import Path
+
+from alento.checkpoints.hub import Repo
+from alento.engines import Runtime
+from alento.families.contract import Family
+from alento.families.vieneu import checkpoint
+from alento.families.vieneu.presets import load_preset, names_preset
+
+__all__ = ["REPO", "download", "load", "names_preset", "recognises"]
+
+REPO = checkpoint.REPO
+
+
+def recognises(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("speech_tokenizer", "tokenizer.json", checkpoint.CURRENT))
+
+
+def download(repo: Repo) -> Path:
+    """All that speaking and cloning need, and the default voice."""
+    folder, _ = checkpoint.download(repo)
+    repo.fetch(["speaker_encoder.onnx", "denoiser.onnx"])
+    load_preset(repo, None)
+    return folder
+
+
+def load(source: Path | Repo, runtime: Runtime) -> Family:
+    from alento.families.vieneu.family import VieNeu  # only now, since it brings in the text front end
+
+    return VieNeu(source, runtime)

@@ -1,0 +1,111 @@
+"""VieNeu, loaded."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from alento.checkpoints.hub import Repo
+from alento.engines import Runtime
+from alento.engines.engine import Precision, checked_precision
+from alento.engines.onnx.session import open_session
+from alento.errors import InputError, ModelError
+from alento.families.contract import Narrator
+from alento.families.recordings import speech_of
+from alento.families.vieneu import codec, enrolment
+from alento.families.vieneu.checkpoint import companion_file, open_checkpoint
+from alento.families.vieneu.language_model import LanguageModel
+from alento.families.vieneu.narrator import VieNeuNarrator
+from alento.families.vieneu.options import MAKERS_CHUNK_SIZE, VieNeuOptions
+from alento.families.vieneu.presets import load_preset
+from alento.families.vieneu.tokenizer import Tokenizer
+from alento.voices.contents import Arrays, Contents, Packaged, Preset, Recording
+
+LANGUAGES = ("vi", "en")
+
+_REF_SECONDS = 8.0
+_ENROLMENT_VERSION = 1  # raise it whenever the same recording and weights would give other codes
+_MAX_REFERENCE_FRAMES = 750
+_BLIP_CODE = 455  # opens a last frame that an encoder made from a partial one
+
+
+class VieNeu:
+    name = "vieneu"
+
+    def __init__(self, source: Path | Repo, runtime: Runtime) -> None:
+        self._source, self._threads = source, runtime.thread_count
+        self.checkpoint = checkpoint = open_checkpoint(source)
+        self.tokenizer = Tokenizer(checkpoint.tokenizer_file)
+        self.engine = engine = runtime.open_engine(checkpoint.identity)
+        decoder = partial(codec.Decoder, checkpoint.codec_weights, checkpoint.codec_config)
+        wanted: Precision = "f16" if runtime.precision == "int8" else "f32"
+        granted = checked_precision(engine, "codec decoder", wanted, lambda *how: decoder(*how).probe())
+        self.decoder = decoder(engine, granted)
+        self.language_model = LanguageModel(checkpoint.weights, checkpoint.config, engine, runtime.precision)
+        self.engine_label = engine.label
+        self.precision_label = runtime.precision + ("" if granted == wanted else " (codec decoder in f32)")
+
+    def preset(self, name: str | None) -> Contents | None:
+        found = load_preset(self._source, name)
+        return Contents(found, "vi") if found else None
+
+    def default_voice(self, language: str | None) -> Contents:
+        voice = self.preset(None)
+        assert voice is not None
+        return voice
+
+    def prepare(self, voice: Contents) -> None:
+        self.package(voice)
+
+    def package(self, voice: Contents) -> Packaged:
+        """The embedding and the codes that the model speaks from."""
+        match source := voice.source:
+            case Preset():
+                raise InputError(f"vieneu cannot speak in the voice {source.name!r}; use --model {source.family}")
+            case Packaged():
+                return self._checked(source)
+        seconds = float(voice.ref_seconds or _REF_SECONDS)
+        key = f"{self.name}-{_ENROLMENT_VERSION}-{self.checkpoint.identity}-{seconds}s-denoise={voice.denoise}"
+        if voice.derived.get(key, {}).keys() != {"embedding", "codes"}:
+            voice.derived[key] = self._enrol(source, seconds, voice.denoise)
+        return Packaged(source.name, **voice.derived[key])
+
+    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+        defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE) if options.get("verbatim") else VieNeuOptions()
+        chosen = defaults.updated(options)
+        chosen.language_among(LANGUAGES, voice.language, self.name)
+        return VieNeuNarrator(self.tokenizer, self.language_model, self.decoder, self.package(voice), chosen)
+
+    def _enrol(self, recording: Recording, seconds: float, denoise: bool) -> Arrays:
+        samples, rate = speech_of(recording)
+        samples = enrolment.trim(samples)[: int(seconds * rate)]
+        if denoise:
+            denoiser = open_session(companion_file(self._source, "denoiser.onnx"), self._threads)
+            samples, rate = enrolment.resample(samples, rate, enrolment.DENOISER_RATE), enrolment.DENOISER_RATE
+            samples = enrolment.denoise(samples, partial(denoiser.run, None))
+        path = companion_file(self._source, "speaker_encoder.onnx")
+        features = {"input": enrolment.filterbank_features(samples, rate)[None]}
+        embedding = open_session(path, self._threads).run(None, features)[0][0]
+        if not embedding.any() or not np.isfinite(embedding).all():
+            raise ModelError(f"{path} made no usable embedding of {recording.name}; download that file again")
+        config = self.checkpoint.codec_config
+        samples = enrolment.resample(samples, rate, config.sample_rate)
+        return {
+            "embedding": embedding,
+            "codes": codec.encode(self.checkpoint.codec_weights, config, self.engine, samples),
+        }
+
+    def _checked(self, voice: Packaged) -> Packaged:
+        config, codes = self.checkpoint.config, voice.codes
+        if voice.embedding.shape != (config.speaker_embedding_dim,):
+            found = f"{voice.embedding.size} numbers, not {config.speaker_embedding_dim}"
+            raise InputError(f"the embedding of {voice.name!r} has {found}; make it again")
+        if codes is None:
+            return voice
+        in_range = codes.min(initial=0) >= 0 and codes.max(initial=0) < config.audio_vocab_size
+        if codes.shape[1:] != (config.n_vq,) or not in_range or len(codes) > _MAX_REFERENCE_FRAMES:
+            rule = f"at most {_MAX_REFERENCE_FRAMES} lines of {config.n_vq} numbers below {config.audio_vocab_size}"
+            raise InputError(f"the codes of {voice.name!r} must be {rule}; make them again")
+        return replace(voice, codes=codes[:-1]) if len(codes) > 1 and codes[-1, 0] == _BLIP_CODE else voice

@@ -1,0 +1,84 @@
+"""From Vietnamese text, with English words and emotion cues in it, to chunks of phonemes."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache
+
+import sea_g2p
+
+from alento.text.chunks import (
+    MINOR_PAUSE,
+    PARAGRAPH_PAUSE,
+    SENTENCE_PAUSE,
+    Chunk,
+    Grammar,
+    join_short,
+    pack,
+    sentences_outside_quotes,
+)
+
+EMOTION = re.compile(r"<\|emotion_\d+\|>")
+
+_CUES = {
+    name: f"<|emotion_{number}|>"
+    for number, names in enumerate(
+        [("cười", "cuoi", "chuckle"), ("thở dài", "tho dai", "sigh"), ("hắng giọng", "hang giong", "clear throat")], 1
+    )
+    for name in names
+}
+_CUE = re.compile(rf"(\[\s*(?:{'|'.join(_CUES)})\s*\]|{EMOTION.pattern})", re.IGNORECASE)
+_CLINGING_MARKS = ".,!?;:…)]}\"'’”"
+_PAIRS = (
+    "sau khi, trước khi, trong khi, mỗi khi, đến khi, tới khi, cho nên, cho đến, bởi vì, nếu như, tuy nhiên, "
+    "thế nhưng, vì vậy, vì thế, do đó, sau đó"
+)
+_CONNECTIVES = "và nhưng hoặc song rồi nên vì nếu khi để do bởi"
+_NUMBERS = (
+    "không một mốt hai ba bốn tư năm lăm sáu bảy tám chín mười mươi trăm nghìn ngàn triệu tỷ tỉ linh lẻ phẩy chấm"
+)
+_GRAMMAR = Grammar(
+    word=re.compile(r"<en>[^<]{0,200}</en>|\S{1,200}", re.IGNORECASE),
+    connectives=frozenset(_CONNECTIVES.split()),
+    connective_pairs=frozenset((first, second) for first, second in map(str.split, _PAIRS.split(","))),
+    number_words=frozenset(_NUMBERS.split()),
+)
+
+
+@cache
+def _pipeline() -> sea_g2p.SEAPipeline:
+    return sea_g2p.SEAPipeline("vi")
+
+
+def _around_cues(text: str, convert: Callable[[str], str]) -> Iterator[str]:
+    """`sea-g2p` would spell a cue out, so it gets only what lies between them."""
+    for index, part in enumerate(_CUE.split(text)):
+        if index % 2:
+            yield _CUES.get(part.strip("[]").strip().lower(), part.lower())
+        elif part.strip() and (converted := convert(part)):
+            yield converted
+
+
+def normalise(sentence: str) -> str:
+    """Numbers, dates, units and abbreviations as words."""
+    return " ".join(_around_cues(sentence, _pipeline().normalizer.normalize))
+
+
+def phonemise(text: str) -> str:
+    if not _CUE.search(text):
+        return str(_pipeline().run(text, punc_norm=True))
+    parts = _around_cues(text, _pipeline().run)
+    return str(sea_g2p.punc_norm("".join(p if p[0] in _CLINGING_MARKS else f" {p}" for p in parts).lstrip()))
+
+
+def split(text: str, limit: int, least: int, *, is_phonemes: bool = False, verbatim: bool = False) -> list[Chunk]:
+    """Chunks of normalised text, or of the phonemes that were given."""
+    chunks: list[Chunk] = []
+    for paragraph in re.split(r"[\r\n]+", unicodedata.normalize("NFC", text)):
+        sentences, pause = sentences_outside_quotes(paragraph), PARAGRAPH_PAUSE
+        for packed in pack(sentences if is_phonemes else map(normalise, sentences), limit, _GRAMMAR):
+            chunks.append(Chunk(packed if is_phonemes else sea_g2p.punc_norm(packed), pause))
+            # The makers look after the full stop is added, so that a cut in mid-sentence gets a sentence's pause.
+            ends_sentence = (chunks[-1].text if verbatim else packed).endswith((".", "!", "?", "…"))
+            pause = SENTENCE_PAUSE if ends_sentence else MINOR_PAUSE
+    return join_short(chunks, least, lambda chunk: len(EMOTION.sub("", chunk).strip()))
