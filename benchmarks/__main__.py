@@ -5,10 +5,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import sopro
+import alento
+from alento.engines import available_engines
+from benchmarks import sopro, vieneu
 from benchmarks.harness import machine
 
-PARTS = ("sopro", "memory")
+PARTS = ("sopro", "process", "limits", "memory", "vieneu")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -20,8 +22,15 @@ with tempfile.TemporaryDirectory() as temporary:
     workshop = Path(temporary)
     os.environ["ALENTO_CACHE"] = str(workshop / "cache")
     print(f"{machine()}, {arguments.threads} threads, medians of {arguments.repeats} runs, random weights")
-    files = sopro.prepare(workshop)
+    files, how = sopro.prepare(workshop), (arguments.threads, arguments.repeats)
+    print(alento.load(files[0]))
     if "sopro" in arguments.only:
-        sopro.compare(*files, arguments.threads, arguments.repeats)
+        sopro.compare(*files, *how)
+    if "process" in arguments.only:
+        sopro.whole_process(*files, *how)
+    if "limits" in arguments.only and "native" in available_engines():
+        sopro.limits(*files, *how)
     if "memory" in arguments.only:
         sopro.memory(*files, arguments.threads)
+    if "vieneu" in arguments.only:
+        vieneu.compare(workshop, *how)

@@ -54,3 +54,10 @@ def print_comparison(title, contenders, figures):
         cells = [form.format(v) + (f" ({best / v:.1f}x)" if c.side == "alento" else "") for c, v in pairs]
         rows.append([name, *cells])
     print_table(title, ["", *(contender.label for contender in contenders)], rows)
+
+
+def print_stages(title, runs):
+    """`runs` maps a heading to the seconds of each stage."""
+    stages = list(next(iter(runs.values())))
+    rows = [[stage, *(f"{seconds[stage]:.2f} s" for seconds in runs.values())] for stage in stages]
+    print_table(title, ["Stage", *runs], rows)

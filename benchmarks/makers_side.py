@@ -1,16 +1,42 @@
 """The makers' half of each measurement. It runs in their environment."""
 
 import time
+from unittest import mock
 
+import numpy as np
 import torch
 
 _loaded = {}
 
 
-def load_sopro(folder, clip, threads, setting):
+def load_model(folder, voice, threads, setting):
+    torch.set_num_threads(threads)
+    if (folder / "speech_tokenizer").exists():
+        _load_vieneu(folder, voice)
+    else:
+        _load_sopro(folder, voice, setting)
+
+
+def _load_vieneu(folder, voice):
+    from tests.oracle.vieneu import load
+
+    engine = load(folder)
+    # The stand-in's tokenizer is only a sketch, so these ids stand for the phonemes; there are as many as ours.
+    engine.tokenizer = mock.Mock(encode=lambda phonemes, **_: [44 + ord(letter) % 256 for letter in phonemes])
+    embedding, codes = np.loadtxt(voice / "speaker.emb.txt", delimiter=","), np.loadtxt(voice / "ref_codes.txt", int)
+    _loaded.update(model=engine, voice={"speaker_emb": embedding, "ref_codes": codes})
+
+
+def run_vieneu(phonemes, frames):
+    """The oracle codec cannot stream, so the first audio comes with the last."""
+    started = time.perf_counter()
+    _loaded["model"].infer(phonemes, **_loaded["voice"], max_new_frames=frames, frame_cap=False)
+    return [time.perf_counter() - started] * 2
+
+
+def _load_sopro(folder, clip, setting):
     from sopro import SoproTTS
 
-    torch.set_num_threads(threads)
     dtype = torch.bfloat16 if setting == "bf16" else torch.float32
     model = SoproTTS.from_pretrained(folder, dtype=dtype, quantization="int8" if setting == "int8" else None)
     _loaded.update(model=model, voice=model.prepare_reference(clip, stream=True))

@@ -1,23 +1,30 @@
 """Sopro against `sopro` 2.2.0, on a full-size checkpoint with random weights."""
 
+import os
+import statistics
+import subprocess
+import sys
+import time
 from contextlib import ExitStack
 
 import alento
-from alento.engines import ENGINES
-from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_table
+from alento.engines import available_engines
+from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_stages, print_table
+from tests.oracle.remote import oracle_python
 from tests.standins.sopro import FULL, write_sopro
 from tests.standins.speech import babble
 
 SECONDS = 10
+QUIETLY = {"check": True, "capture_output": True}
 SENTENCE = "Please bring my glasses from the kitchen, and then the quick brown fox jumps over the lazy dog. "
 
 
 def prepare(workshop):
     """The model's folder and a 10 s reference. The cache is built, as it is from a user's second run on."""
     # Both sides hold audio back until speech starts. This much swing starts it in the first chunk, as speech does.
-    folder, clip = write_sopro(workshop / "sopro", FULL, swing=6), workshop / "reference.wav"
+    folder, clip = write_sopro(workshop / "sopro", FULL, end_bias=-50, swing=6), workshop / "reference.wav"
     alento.Audio(babble(10), 24_000).save(clip)
-    for engine in ENGINES:
+    for engine in available_engines():
         alento.load(folder, engine=engine).voice(clip)
     return folder, clip
 
@@ -26,18 +33,21 @@ def fastest_makers_setting(folder, clip, threads):
     seconds = {}
     for setting in ["f32", "int8", *(["bf16"] if has_cpu_flag("avx512_bf16") else [])]:
         with Contender("makers", setting) as contender:
-            contender.run("load_sopro", folder, clip, threads, setting)
+            contender.run("load_model", folder, clip, threads, setting)
             seconds[setting] = min(contender.run("run_sopro", SENTENCE, 2, True)[1] for _ in range(2))
     print("\nThe makers' settings, for 2 s of audio:", ", ".join(f"{name} {s:.1f} s" for name, s in seconds.items()))
     return min(seconds, key=seconds.get)
 
 
 def compare(folder, clip, threads, repeats):
-    sides = [("makers", fastest_makers_setting(folder, clip, threads)), *(("alento", engine) for engine in ENGINES)]
+    sides = [
+        ("makers", fastest_makers_setting(folder, clip, threads)),
+        *(("alento", engine) for engine in available_engines()),
+    ]
     with ExitStack() as stack:
         contenders = [stack.enter_context(Contender(*side)) for side in sides]
         for contender in contenders:
-            contender.run("load_sopro", folder, clip, threads, contender.setting)
+            contender.run("load_model", folder, clip, threads, contender.setting)
             contender.run("run_sopro", SENTENCE, 1, True)
         live, offline = (medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, live) for live in (True, False))
         figures = {
@@ -46,16 +56,55 @@ def compare(folder, clip, threads, repeats):
             ("First audio", "{:.0f} ms"): [1000 * first for first, _ in live],
             ("Peak memory", "{:.0f} MB"): [contender.peak() for contender in contenders],
         }
-    print_comparison(f"Sopro: {SECONDS} s of audio from a 10 s reference", contenders, figures)
+        print_comparison(f"Sopro: {SECONDS} s of audio from a 10 s reference", contenders, figures)
+        ours, modes = contenders[1], {"Offline": False, "Streaming": True}
+        runs = {mode: ours.run("stage_seconds", "run_sopro", SENTENCE, SECONDS, live) for mode, live in modes.items()}
+        print_stages(f"Sopro on {ours.label}: where the time goes", runs)
 
 
 def memory(folder, clip, threads):
-    rows = []
-    for engine in ENGINES:
-        rows.append([engine])
-        for characters in (600, 6000):
-            with Contender("alento", engine) as contender:
-                contender.run("load_sopro", folder, clip, threads, engine)
-                contender.run("run_sopro", (SENTENCE * 100)[:characters], SECONDS, True)
-                rows[-1].append(f"{contender.peak():.0f} MB")
-    print_table("Sopro: peak memory when streaming", ["Engine", "600 characters", "6,000 characters"], rows)
+    peaks = []
+    for characters in (600, 6000):
+        with Contender("alento", available_engines()[0]) as ours:
+            ours.run("load_model", folder, clip, threads, ours.setting)
+            ours.run("run_sopro", (SENTENCE * 100)[:characters], SECONDS, True)
+            peaks.append(f"{ours.peak():.0f} MB")
+    print_table("Sopro: peak memory when streaming", ["600 characters", "6,000 characters"], [peaks])
+
+
+def limits(folder, clip, threads, repeats):
+    """How near the native engine comes to the speed of memory, and how it bears losing a core."""
+    with Contender("alento", "native") as ours:
+        ours.run("load_model", folder, clip, threads, "native")
+        ours.run("run_sopro", SENTENCE, 1, True)
+        step, read = ours.run("decoding_bandwidth", 300)
+        [[_, idle]] = medians([ours], repeats, "run_sopro", SENTENCE, SECONDS, True)
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
+            try:
+                [[_, busy]] = medians([ours], repeats, "run_sopro", SENTENCE, SECONDS, True)
+            finally:
+                rival.kill()
+    rows = [
+        ["A decoding step at context 300", f"{step / 1e9:.1f} GB/s", f"{step / read:.0%} of {read / 1e9:.1f} GB/s"],
+        ["Streaming with one core busy elsewhere", f"{busy:.2f} s", f"{busy / idle:.2f} times {idle:.2f} s"],
+    ]
+    print_table("Sopro on the native engine: limits", ["", "Measured", "Against"], rows)
+
+
+def whole_process(folder, clip, threads, repeats):
+    """`soprotts` cannot save a voice, so it is given the clip."""
+    voice, out = clip.with_suffix(".voice"), clip.with_name("out.wav")
+    alento.load(folder).voice(clip).save(voice)
+    ours = [sys.executable, "-m", "alento", "speak", "--voice", voice, "--threads", str(threads)]
+    ours += ["--set=max_seconds=2", "--set=min_seconds=3", "--set=retries=0"]
+    theirs = [oracle_python().with_name("soprotts"), "--ref", clip, "--max-seconds=2"]
+
+    def seconds(command):
+        started, environment = time.perf_counter(), os.environ | {"OMP_NUM_THREADS": str(threads)}
+        subprocess.run([*command, "--model", folder, "--out", out, SENTENCE[:40]], env=environment, **QUIETLY)
+        return time.perf_counter() - started
+
+    rounds = [(seconds(theirs), seconds(ours)) for _ in range(1 + repeats)][1:]
+    slow, fast = map(statistics.median, zip(*rounds, strict=True))
+    row = [f"{slow:.2f} s", f"{fast:.2f} s ({slow / fast:.1f}x)"]
+    print_table("Sopro: a whole process, for 2 s of audio", ["soprotts", "alento speak"], [row])

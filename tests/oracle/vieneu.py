@@ -7,7 +7,6 @@ import json
 import sys
 import types
 
-import librosa
 import numpy as np
 import torch
 from safetensors.torch import load_file
@@ -75,6 +74,8 @@ def decode(folder, codes):
 
 
 def trim(samples):
+    import librosa  # slow to import, and no part of the benchmark
+
     return librosa.effects.trim(samples, top_db=30)[0]
 
 

@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from alento.engines import Runtime
+from alento.engines.native import NativeEngine
+from alento.engines.native.library import Machine, kernels
+from tests.native.building import build
 from tests.oracle.remote import Remote, oracle_python
 from tests.standins.sopro import write_sopro
 
@@ -38,3 +42,20 @@ def full_sopro(shared, tmp_path_factory):
     config = json.loads((shared / "facts" / "sopro-config.json").read_text())
     yield (folder := write_sopro(tmp_path_factory.mktemp("full-sopro"), config))
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session", params=["onnx", "native", "native with VNNI and BF16"])
+def int8_runtime(request, tmp_path_factory):
+    """The kernels with integer dot products round their activations too, so they need checks of their own."""
+    names = [kernel.name for kernel in kernels()]
+    if "VNNI" not in request.param:
+        return Runtime(engine=request.param)
+    if names[0] == "avx512-vnni-bf16" or "avx512" not in names:
+        pytest.skip("these kernels are the default here, or cannot be emulated here")
+    library = build(tmp_path_factory.mktemp("emulated") / "library.so", "-DALENTO_EMULATE", "-shared", extra=())
+
+    class Emulated(Runtime):
+        def open_engine(self, identity):
+            return NativeEngine(Machine(kernels(str(library))[0], self.thread_count), super().open_engine(identity))
+
+    return Emulated(engine="onnx")

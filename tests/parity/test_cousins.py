@@ -8,7 +8,7 @@ import pytest
 from alento.audio.decode import decode_mono
 from alento.checkpoints.hub import Repo
 from alento.checkpoints.safetensors import open_safetensors
-from alento.engines import ENGINES, Runtime
+from alento.engines import Runtime
 from alento.engines.stack import Block, Rope, Stack
 from alento.families.sopro.semantic_encoder import whisper_stack
 from tests.measures import assert_close, words
@@ -54,14 +54,13 @@ def smollm(oracle):
     return stack, x, log_softmax(exact)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_int8_on_a_trained_decoder(smollm, engine):
+def test_int8_on_a_trained_decoder(smollm, int8_runtime):
     stack, x, exact = smollm
-    running = Runtime(engine=engine).open_engine("smollm").stack(stack, "int8")
+    running = int8_runtime.open_engine("smollm").stack(stack, "int8")
     cache = running.new_cache()
     logits = [running.run(x[:256], cache), *(running.run(row[None], cache) for row in x[256:])]
     divergence = (np.exp(exact) * (exact - log_softmax(np.concatenate(logits)))).sum(axis=1).mean()
-    print(f"KL divergence on {engine}: {divergence:.4f}")
+    print(f"KL divergence: {divergence:.4f}")
     assert 0 < divergence <= 0.01
 
 
@@ -77,12 +76,11 @@ def whisper(oracle, clips):
     return stack, inputs, [words(oracle("cousins.words_of_encoding", encoding)) for encoding in encodings]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_int8_on_a_trained_encoder(oracle, whisper, engine):
+def test_int8_on_a_trained_encoder(oracle, whisper, int8_runtime):
     stack, inputs, expected = whisper
-    running = Runtime(engine=engine).open_engine("whisper").stack(stack, "int8")
+    running = int8_runtime.open_engine("whisper").stack(stack, "int8")
     heard = [words(oracle("cousins.words_of_encoding", running.run(x))) for x in inputs]
     unchanged = sum(ours == theirs for ours, theirs in zip(heard, expected, strict=True))
-    print(f"clips with the same words on {engine}: {unchanged} of 10")
+    print(f"clips with the same words: {unchanged} of 10")
     assert min(map(len, expected)) > 5
     assert unchanged >= 9

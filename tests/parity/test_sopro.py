@@ -149,12 +149,12 @@ def test_the_acoustic_head(oracle, sopro, full_sopro, clean_clip, reference, ste
     assert_close(solve(sopro, reference, tokens, noise, steps), theirs)
 
 
-@pytest.mark.parametrize("engine", alento.engines.ENGINES)
-def test_int8_keeps_the_mel_within_30_db(sopro, full_sopro, reference, engine):
-    quantised = load_family(full_sopro, Runtime("int8", engine=engine))
+def test_int8_keeps_the_mel_within_30_db(sopro, full_sopro, reference, int8_runtime):
+    quantised = load_family(full_sopro, int8_runtime)
     assert quantised.precision_label == "int8"
     tokens, noise = tokens_and_noise(reference, 100)
     exact, rounded = (solve(family, reference, tokens, noise, 2) for family in (sopro, quantised))
+    print(f"mel SNR: {snr(exact, rounded):.1f} dB")
     assert 30 <= snr(exact, rounded) < 80
 
 

@@ -13,7 +13,7 @@ import alento
 from alento.audio.decode import decode_mono
 from alento.audio.seams import Seams
 from alento.casting import cast
-from alento.engines import ENGINES, Runtime
+from alento.engines import Runtime
 from alento.engines.onnx.session import open_session
 from alento.engines.sampling import Sampler
 from alento.families.vieneu import codec, enrolment, text
@@ -119,9 +119,8 @@ def test_the_codec_decoder(vieneu, their_codes, their_audio):
     assert snr(their_audio, np.concatenate(list(vieneu.decoder.decode(their_codes)))) >= 80
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_the_codec_decoder_in_16_bits(folder, their_codes, their_audio, engine):
-    family = load_family(folder, Runtime("int8", engine=engine))
+def test_the_codec_decoder_in_16_bits(folder, their_codes, their_audio, int8_runtime):
+    family = load_family(folder, int8_runtime)
     assert family.precision_label == "int8"
     assert snr(their_audio, np.concatenate(list(family.decoder.decode(their_codes)))) >= 30
 

@@ -81,7 +81,8 @@ def test_weights_replaced_in_place_are_not_served_from_the_old_cache(folder, cli
 
 @pytest.mark.parametrize(("keys", "limit"), [({}, 10_900), ({"causal": False, "band_limit_hz": 5000.0}, 5000)])
 def test_the_launch_checkpoint_speaks_within_its_band(tmp_path, clip, keys, limit):
-    model = alento.load(write_sopro(tmp_path, tiny_with(vocoder={"num_layers": 14, **keys})))
+    config = tiny_with(vocoder={"num_layers": 14, **keys})
+    model = alento.load(write_sopro(tmp_path, config, swing=0.3))  # below the limiter, which would add overtones
     options = {"seed": 1, "min_seconds": 2}
     for audio in (model.speak("Hello.", clip, **options), alento.Audio.join(model.stream("Hello.", clip, **options))):
         power = np.abs(np.fft.rfft(audio.samples)) ** 2

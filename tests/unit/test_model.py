@@ -34,7 +34,7 @@ def test_speech_is_float32_within_range(family, precision):
     assert audio.duration == len(audio.samples) / audio.sample_rate > 0.2
 
 
-@pytest.mark.parametrize("engine", alento.engines.ENGINES)
+@pytest.mark.parametrize("engine", alento.engines.available_engines())
 def test_a_seed_gives_the_same_bytes_whatever_else_runs(family, engine):
     folder, source = family
     requests = [(live, seed) for live in (False, True) for seed in (1, 2, 3)]

@@ -8,6 +8,7 @@ from alento import Audio
 from alento.families.sopro.rendering import Renderer
 from alento.families.sopro.text import MAX_TEXT_TOKENS, Tokenizer
 from alento.text.sentences import split_sentences
+from tests.standins.sopro import write_sopro
 from tests.standins.speech import babble
 
 pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
@@ -62,8 +63,9 @@ def test_a_prompt_is_solved_once_for_each_setting(tiny_sopro, clip, monkeypatch)
     assert (len(primings), len(set(results))) == (4, 4)
 
 
-def test_streaming_gives_audio_before_the_segment_is_done(sopro, clip):
-    durations = [chunk.duration for chunk in sopro.stream("Hello.", clip, seed=1, min_seconds=6, max_seconds=6)]
+def test_streaming_gives_audio_before_the_segment_is_done(tmp_path, clip):
+    model = alento.load(write_sopro(tmp_path, swing=6))  # a stream waits for an onset, so there must be one
+    durations = [chunk.duration for chunk in model.stream("Hello.", clip, seed=1, min_seconds=6, max_seconds=6)]
     assert len(durations) >= 5 and max(durations) < sum(durations) / 2
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from alento.engines import ENGINES, Runtime
+from alento.engines import Runtime
+from alento.engines.native import NativeEngine
+from alento.engines.native.library import Machine, kernels
 from alento.engines.stack import Rope
 from tests.measures import snr
 from tests.unit.plain_stack import random_stack, run_plainly
@@ -27,11 +29,16 @@ MODULATION = np.random.default_rng(2).normal(0.5, 0.3, (5, 3, 64)).astype(np.flo
 MIN_SNR = {"f32": 90, "f16": 45, "int8": 33}
 
 
-@pytest.fixture(params=[(engine, precision) for engine in ENGINES for precision in MIN_SNR], ids="-".join)
+SETUPS = [("onnx", "f32"), ("onnx", "int8"), *((k.name, precision) for k in kernels() for precision in ("f16", "int8"))]
+
+
+@pytest.fixture(params=SETUPS, ids="-".join)
 def setup(request):
     """How to open a stack, and the least SNR to expect of it."""
     name, precision = request.param
-    engine = Runtime(engine=name, threads=2).open_engine("test-stacks")
+    engine = Runtime(engine="onnx", threads=2).open_engine("test-stacks")
+    for kernel in kernels():
+        engine = NativeEngine(Machine(kernel, 3), engine) if kernel.name == name else engine
     return lambda stack: engine.stack(stack, precision), MIN_SNR[precision]
 
 
@@ -40,7 +47,9 @@ def rows(stack, count, seed=0):
 
 
 @pytest.mark.parametrize("stack", [DECODER, WINDOWED], ids=lambda stack: stack.name)
-@pytest.mark.parametrize("cuts", [[], [1, 2, 3], [40, 41, 42, 45, 330, 331], range(7, 700, 7)], ids=str)
+@pytest.mark.parametrize(
+    "cuts", [[], [1, 2, 3], [40, 41, 42, 45, 330, 331], range(7, 700, 7)], ids=lambda cuts: len(cuts)
+)
 def test_a_causal_stack_in_any_pieces(setup, stack, cuts):
     open_stack, least = setup
     x, running = rows(stack, 700), open_stack(stack)

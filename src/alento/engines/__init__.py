@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 from alento.engines.cores import usable_cores
 from alento.engines.engine import Engine, Precision
+from alento.engines.native import NativeEngine
+from alento.engines.native.library import Machine, kernels
+from alento.engines.onnx import OnnxEngine
 from alento.engines.store import Store
 from alento.errors import InputError
 
-ENGINES = ("onnx",)
+ENGINES = ("native", "onnx")
 PRECISIONS: tuple[Precision, ...] = ("int8", "f32")
 MAX_THREADS = 256
 
@@ -36,6 +39,18 @@ class Runtime:
         return int(self.threads or usable_cores())
 
     def open_engine(self, weights_identity: str) -> Engine:
-        from alento.engines.onnx import OnnxEngine
+        onnx = OnnxEngine(Store.for_weights(weights_identity), self.thread_count)
+        if self.engine == "onnx" or self.precision == "f32":  # the native kernels work in 8 and 16 bits
+            return onnx
+        if found := kernels():
+            return NativeEngine(Machine(found[0], self.thread_count), onnx)
+        if self.engine == "native":
+            raise InputError(
+                "the native engine is missing: it needs a C++20 compiler when Alento is installed, and a CPU with "
+                "AVX2 or ARM's dot product; leave out --engine"
+            )
+        return onnx
 
-        return OnnxEngine(Store.for_weights(weights_identity), self.thread_count)
+
+def available_engines() -> tuple[str, ...]:
+    return ENGINES if kernels() else ("onnx",)

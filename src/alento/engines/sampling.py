@@ -8,6 +8,10 @@ from alento.arrays import Floats
 from alento.errors import ModelError
 
 
+def not_a_number() -> ModelError:
+    return ModelError("the model's output is not a number; its weights are damaged, so download it again")
+
+
 @dataclass(frozen=True)
 class Sampler:
     temperature: float
@@ -22,7 +26,7 @@ class Sampler:
         """The token that `draw`, uniform in [0, 1), lands on when the candidates stand likeliest first."""
         best = int(logits.argmax())
         if not np.isfinite(logits[best]):
-            raise ModelError("the model's output is not a number; its weights are damaged, so download it again")
+            raise not_a_number()
         if self.is_greedy:
             return best
         count = min(self.top_k or len(logits), len(logits))

@@ -28,6 +28,10 @@ class Rope:
     pairs: Literal["halves", "adjacent"]
     base: float = 10_000.0
 
+    def frequencies(self, head_dim: int) -> Floats:
+        """In radians for each row, [head_dim / 2]. Angles are computed from them in float32, as in training."""
+        return 1 / self.base ** (np.arange(0, head_dim, 2, dtype=np.float32) / head_dim)
+
 
 @dataclass(frozen=True)
 class Stack:
@@ -93,13 +97,6 @@ class Stack:
             row[1] = 0 if bias is None else bias
             row[2] = scale.read() if scale else 1
         return vectors
-
-    def rotations(self, start: int, rows: int) -> tuple[Floats, Floats]:
-        """RoPE's cosines and sines, [rows, head_dim / 2], from float32 angles as in training."""
-        assert self.rope is not None
-        exponents = np.arange(0, self.head_dim, 2, dtype=np.float32) / self.head_dim
-        angles = np.arange(start, start + rows, dtype=np.float32)[:, None] * (1 / self.rope.base**exponents)
-        return np.cos(angles), np.sin(angles)
 
 
 def fuse(maps: Sequence[Weights]) -> tuple[Floats, Floats | None]:

@@ -17,8 +17,9 @@ def _feed(stack: Stack, x: Floats, position: int, keep: int, modulation: Floats 
     # The graph cannot return no rows, so it always keeps one.
     feed: dict[str, Array] = {"x": np.ascontiguousarray(x), "first_kept": np.array([len(x) - max(keep, 1)])}
     if stack.rope:
-        cos, sin = stack.rotations(position, len(x))
-        feed |= {"cos": cos[None], "sin": sin[None]}
+        positions = np.arange(position, position + len(x), dtype=np.float32)
+        angles = positions[None, :, None] * stack.rope.frequencies(stack.head_dim)
+        feed |= {"cos": np.cos(angles), "sin": np.sin(angles)}
     if modulation is not None:
         feed["modulation"] = modulation.ravel()
     return feed

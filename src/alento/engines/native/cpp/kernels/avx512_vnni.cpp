@@ -1,0 +1,19 @@
+#if defined(__x86_64__)
+#include "target.h"
+
+#define ALENTO_INT8_DOT
+
+ALENTO_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c,avx512vnni")
+namespace alento {
+namespace {
+
+#include "avx512.h"
+#include "all.h"
+
+}  // namespace
+
+extern const Kernel kAvx512Vnni = kernel_named("avx512-vnni");
+
+}  // namespace alento
+ALENTO_END_TARGET
+#endif

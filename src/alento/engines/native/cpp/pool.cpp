@@ -1,0 +1,94 @@
+#include "pool.h"
+
+#include <chrono>
+#include <thread>
+
+namespace alento {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Long enough to bridge Python's work between two tokens, and too short to matter to the next stage's threads.
+constexpr auto kSpinTime = std::chrono::microseconds(400);
+constexpr int kPausesBeforeYield = 256;
+constexpr int kStop = -1;
+
+// One step of waiting. Now and then it offers the core, since the awaited thread may be queued on this very one.
+bool relax(int& pauses) {
+    if (++pauses % kPausesBeforeYield == 0) {
+        std::this_thread::yield();
+        return true;
+    }
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
+    return false;
+}
+
+}  // namespace
+
+struct Pool::Shared {
+    alignas(64) std::atomic<int> unclaimed{0};
+    const void* task = nullptr;  // these three stand still while any task is unfinished
+    Call call = nullptr;
+    int count = 0;
+    alignas(64) std::atomic<int> unfinished{0};
+    alignas(64) std::atomic<bool> in_use{false};
+
+    // Returns whether there was anything to do.
+    bool help() {
+        bool helped = false;
+        for (int left = unclaimed.load(); left > 0;) {
+            if (!unclaimed.compare_exchange_weak(left, left - 1)) continue;
+            call(task, count - left);
+            unfinished.fetch_sub(1);
+            helped = true;
+            left = unclaimed.load();
+        }
+        return helped;
+    }
+
+    void serve() {
+        auto busy_at = Clock::now();
+        for (int pauses = 0; unclaimed.load() != kStop;) {
+            if (help()) busy_at = Clock::now();
+            else if (relax(pauses) && Clock::now() - busy_at > kSpinTime) {
+                unclaimed.wait(0);
+                busy_at = Clock::now();
+            }
+        }
+    }
+};
+
+Pool::Pool(int threads) : shared_(std::make_shared<Shared>()) {
+    try {
+        for (int worker = 1; worker < threads; ++worker) std::thread([shared = shared_] { shared->serve(); }).detach();
+    } catch (const std::system_error&) {  // the system allows no more threads, and any number will do
+    }
+}
+
+Pool::~Pool() {
+    shared_->unclaimed.store(kStop);
+    shared_->unclaimed.notify_all();
+}
+
+void Pool::dispatch(int count, const void* task, Call call) {
+    Shared& shared = *shared_;
+    if (count <= 1 || shared.in_use.exchange(true)) {
+        for (int index = 0; index < count; ++index) call(task, index);
+        return;
+    }
+    shared.task = task;
+    shared.call = call;
+    shared.count = count;
+    shared.unfinished.store(count);
+    shared.unclaimed.store(count);
+    shared.unclaimed.notify_all();
+    shared.help();
+    for (int pauses = 0; shared.unfinished.load();) relax(pauses);
+    shared.in_use.store(false);
+}
+
+}  // namespace alento

@@ -1,0 +1,69 @@
+"""Builds `kernel_test.cpp` in several ways."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from alento.engines.native.library import kernels
+from tests.native.building import build
+
+ROOT = Path(__file__).parents[2]
+HERE = [kernel.name for kernel in kernels()]
+EMULATED = ["avx512-vnni-bf16", "avx512-vnni", "avx512", "avx2"]
+
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="builds for x86-64, or across from it")
+with_avx512 = pytest.mark.skipif("avx512" not in HERE, reason="the emulated kernels still need AVX-512")
+
+
+def passing_kernels(*command):
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout + result.stderr
+    return result.stdout.split()
+
+
+def test_the_install_built_the_native_engine():
+    assert HERE
+
+
+@pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
+def test_under_a_sanitizer(tmp_path, sanitizer):
+    program = build(tmp_path / "test", "-O1", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all")
+    # The sanitizers' memory maps can clash with a randomised address space.
+    assert passing_kernels("setarch", platform.machine(), "-R", program) == HERE
+
+
+@on_x86
+def test_neon_under_qemu(tmp_path):
+    program = build(tmp_path / "test", "-static", compiler="aarch64-linux-gnu-g++")
+    assert passing_kernels("qemu-aarch64", "-cpu", "neoverse-n1", program) == ["neon-dotprod"]
+    assert passing_kernels("qemu-aarch64", "-cpu", "cortex-a72", program) == []
+
+
+@on_x86
+def test_older_x86_under_qemu(tmp_path):
+    program = build(tmp_path / "test", "-static")
+    assert passing_kernels("qemu-x86_64", "-cpu", "max", program) == ["avx2"]
+    assert passing_kernels("qemu-x86_64", "-cpu", "Nehalem", program) == []
+
+
+@with_avx512
+def test_vnni_and_bf16_emulated(tmp_path):
+    assert passing_kernels(build(tmp_path / "test", "-DALENTO_EMULATE")) == EMULATED
+
+
+def test_with_no_compiler_the_install_succeeds_and_onnx_runs(tmp_path, tiny_sopro, clip):
+    ignored = shutil.ignore_patterns("*.so", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT / "src", tmp_path / "source/src", ignore=ignored)
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path / "source")
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", tmp_path / "source"]
+    subprocess.run(install, check=True, capture_output=True, env=os.environ | {"CC": "false", "CXX": "false"})
+    speak = [sys.executable, "-m", "alento", "speak", "Hi.", "--model", tiny_sopro, "--voice", clip, "--out", "a.wav"]
+    run = {"cwd": tmp_path / "site", "capture_output": True, "text": True}
+    assert "engine onnx" in subprocess.run([*speak, "--metrics"], check=True, **run).stderr
+    assert "compiler" in subprocess.run([*speak, "--engine", "native"], **run).stderr
