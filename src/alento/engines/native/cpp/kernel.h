@@ -9,6 +9,7 @@
 namespace alento {
 
 constexpr int kPageRows = 64;      // keys and values are kept in pages of so many rows
+constexpr int kFewRows = 2;        // up to here a product only waits for its weights
 constexpr int kProductRows = 192;  // the most that one call of `multiply` takes
 constexpr int kQueryRows = 36;     // the most that one call of `attend` takes
 

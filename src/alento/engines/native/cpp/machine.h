@@ -53,9 +53,12 @@ struct Machine {
         });
         const int panels = divide_up(w.outputs, kernel.panel), bands = divide_up(rows, kProductRows);
         const int band_rows = bands ? std::min(kProductRows, round_up(divide_up(rows, bands), 6)) : 1;
-        pool.run(panels * divide_up(rows, band_rows), [&](int index) {
-            const int first = index / panels * band_rows;
-            kernel.multiply(operand, first, std::min(band_rows, rows - first), w, index % panels, to);
+        // A few rows only wait for memory, which is fastest when each thread reads one unbroken stretch.
+        const int shares = rows <= kFewRows ? std::min(panels, pool.threads()) : panels;
+        pool.run(shares * divide_up(rows, band_rows), [&](int index) {
+            const int first = index / shares * band_rows, share = index % shares;
+            for (int panel = panels * share / shares; panel < panels * (share + 1) / shares; ++panel)
+                kernel.multiply(operand, first, std::min(band_rows, rows - first), w, panel, to);
         });
     }
 

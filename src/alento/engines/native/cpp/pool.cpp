@@ -62,7 +62,7 @@ struct Pool::Shared {
     }
 };
 
-Pool::Pool(int threads) : shared_(std::make_shared<Shared>()) {
+Pool::Pool(int threads) : threads_(threads), shared_(std::make_shared<Shared>()) {
     try {
         for (int worker = 1; worker < threads; ++worker) std::thread([shared = shared_] { shared->serve(); }).detach();
     } catch (const std::system_error&) {  // the system allows no more threads, and any number will do

@@ -15,6 +15,8 @@ class Pool {
     Pool(const Pool&) = delete;
     ~Pool();
 
+    int threads() const { return threads_; }
+
     // Calls `task(i)` for each i below `count`; it must not throw. A second caller at the same time works alone.
     template <class Task>
     void run(int count, const Task& task) {
@@ -27,6 +29,7 @@ class Pool {
 
     void dispatch(int count, const void* task, Call call);
 
+    int threads_;
     std::shared_ptr<Shared> shared_;  // the workers are never joined, since a forked process has none
 };
 

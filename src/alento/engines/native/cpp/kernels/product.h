@@ -1,7 +1,6 @@
 // Rows times one panel of a matrix, with the bias, the activation and the residual done while the sums are hot.
 
 constexpr int kPanelVectors = 4, kPanel = kPanelVectors * kLanes;
-constexpr int kFewRows = 2;  // up to here a product only waits for its weights
 
 using Sums = float[kPanel];
 
@@ -69,12 +68,14 @@ void int8_tile(const Operand& x, int row, int rows, const int8_t* weights, const
     Floats sums[kRows][kVectors] = {};
     for (int block = 0; block < x.blocks; ++block, scales += kPanel) {
         const ptrdiff_t at = ptrdiff_t(row) * x.blocks + block;
+        if (cold) prefetch(scales, kReadAhead / kBlock * sizeof(Half), kPanel * sizeof(Half));
         Ints dots[kRows][kVectors];
         ALENTO_UNROLL
         for (int r = 0; r < kRows; ++r) {
             ALENTO_UNROLL
             for (int v = 0; v < kVectors; ++v) dots[r][v] = Ints{} + x.offsets[at + r * x.blocks];
         }
+#pragma GCC unroll 1  // unrolled, the prefetches come in bursts, and reading is slower
         for (int input = 0; input < kBlock; input += 4, weights += 4 * kPanel) {
             if (cold) prefetch(weights, kReadAhead, 4 * kPanel);
             ALENTO_UNROLL

@@ -94,7 +94,7 @@ void rotate(float* head, int size, const float* cos, const float* sin, bool adja
     else rotate_pairs<1>(head, head + size / 2, size / 2, cos, sin);
 }
 
-constexpr int kReadAhead = 4096;  // bytes by which a stream from memory is asked for before its use
+constexpr int kReadAhead = 2048;  // bytes by which a stream from memory is asked for before its use
 
 float read(const float* data, size_t count) {
     Floats sums[4] = {};
