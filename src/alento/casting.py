@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from alento.errors import InputError
+from alento.errors import InputError, Report, warn
 from alento.families.contract import Family
 from alento.text.languages import language_code
 from alento.voices.archive import is_archive, read_archive
 from alento.voices.contents import MAX_RECORDING_BYTES, Contents, Recording
 from alento.voices.library import Library
 from alento.voices.packaged import read_packaged
+from alento.voices.speech import findings_of
 from alento.voices.voice import Voice, contents_of
 
 VoiceSource: TypeAlias = Voice | str | os.PathLike[str]
@@ -60,6 +61,7 @@ def cast(
     language: str | None = None,
     ref_seconds: float | None = None,
     denoise: bool | None = None,
+    report: Report = warn,
 ) -> Contents:
     """Settings that are None stay as the voice has them. With no source, the family's default voice."""
     language = None if language is None else language_code(language)
@@ -81,8 +83,11 @@ def cast(
     )
     derived_before = set(voice.derived)
     family.prepare(voice)
-    if found.saved_at and set(voice.derived) != derived_before:
-        Library().refresh(found.saved_at, voice)
+    if set(voice.derived) != derived_before:
+        for flaw in findings.warnings if (findings := findings_of(voice)) else ():
+            report(f"{voice.source.name}: {flaw}")
+        if found.saved_at:
+            Library().refresh(found.saved_at, voice)
     return voice
 
 

@@ -1,5 +1,10 @@
 """Errors and warnings. Each message is one line that names the cause and the remedy."""
 
+import warnings
+from collections.abc import Callable
+
+Report = Callable[[str], object]  # is told what deserves a second look
+
 
 class AlentoError(Exception):
     """The base of every error that Alento raises on purpose."""
@@ -15,3 +20,7 @@ class ModelError(AlentoError):
 
 class AlentoWarning(UserWarning):
     """The work was done, but its result deserves a second look."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, AlentoWarning, stacklevel=2)

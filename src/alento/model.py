@@ -1,15 +1,19 @@
 """The library's front door."""
 
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from typing import Literal
 
 from alento.audio.audio import Audio
 from alento.casting import VoiceSource, cast
 from alento.engines import Runtime
 from alento.families.contract import Family, Narrator
+from alento.families.options import Options
 from alento.loading import load_family
 from alento.narration import narrate
+from alento.text.passages import Reader
+from alento.text.pronunciations import Pronunciations
+from alento.text.spoken import LANGUAGES
 from alento.voices.voice import Voice
 
 
@@ -28,6 +32,15 @@ def load(
     touches the network. `threads` defaults to all the cores that the process may use.
     """
     return Model(load_family(model, Runtime(precision, threads, engine, device), revision))
+
+
+def spoken_form(
+    text: str | Iterable[str], language: str | None = None, *, pronunciations: Mapping[str, str] | None = None
+) -> str:
+    """The words that will be said for a text, a paragraph to a line. With no language, it is detected."""
+    known = (*LANGUAGES, "vi")
+    code = Options().updated({"language": language}).language_among(known, None, "the text front end")
+    return Reader(code, known, Pronunciations(pronunciations or {})).words(text)
 
 
 class Model:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from alento import AlentoWarning
+from alento import AlentoWarning, Audio
 from alento.families.contract import Fault, Segment
 from alento.families.options import Options
 from alento.narration import narrate
@@ -25,7 +25,7 @@ class ScriptedTake:
 
 
 class ScriptedNarrator:
-    sample_rate = 1000
+    sample_rate, language, languages = 1000, "en", ("en",)
 
     def __init__(self, severities, **options):
         self.options, self.segments, self._severities = Options(**options), [], severities
@@ -62,3 +62,24 @@ def test_closing_the_stream_ends_the_work():
     next(chunks)
     chunks.close()
     assert (list(chunks), len(narrator.segments)) == ([], 1)
+
+
+def test_a_stream_holds_a_few_words_until_they_have_passed():
+    assert takes_heard(ScriptedNarrator([1, 0]), "Yes.", live=True) == [2]
+
+
+def test_a_stream_does_not_hold_a_long_segment():
+    with pytest.warns(AlentoWarning, match="is bad"):
+        assert takes_heard(ScriptedNarrator([1, 0]), "long" * 20, live=True) == [1]
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_pauses_are_silences_of_their_own_length(live):
+    samples = Audio.join(narrate(ScriptedNarrator([0, 0]), "[pause:2s] one [Pause: 250 ms] two [pause]", live)).samples
+    assert (np.flatnonzero(samples)[::10].tolist(), len(samples)) == ([2000, 2260], 3270)
+
+
+def test_what_is_not_a_number_is_never_played():
+    narrator = ScriptedNarrator([])
+    narrator.take = lambda *_: ScriptedTake(np.nan, 0)
+    assert takes_heard(narrator, "one") == [0]

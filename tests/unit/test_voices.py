@@ -58,7 +58,7 @@ def test_a_file_written_from_the_documented_format_opens(sopro, clip, tmp_path):
 
 @pytest.mark.parametrize("damage", [None, b"", b"\x93NUMPY junk"])
 def test_damaged_derived_data_is_made_again(sopro, saved, damage):
-    expected, name = say(sopro, saved), "derived/0/mel.npy"
+    expected, name = say(sopro, saved), "derived/1/mel.npy"
     rewrite(saved, lambda members: members.pop(name) if damage is None else members.update({name: damage}))
     assert say(sopro, saved) == expected
 
@@ -67,7 +67,7 @@ def test_other_weights_derive_their_own_and_the_library_keeps_both(clip, saved, 
     other = alento.load(write_sopro(tmp_path / "other", seed=5))
     path, before = Library().add("me", read_archive(saved)), saved.read_bytes()
     assert say(other, "me") == say(other, saved) == say(other, other.voice(clip, language="pt", ref_seconds=3))
-    assert len(read_archive(path).derived) == 2
+    assert sum(key.startswith("sopro") for key in read_archive(path).derived) == 2
     assert saved.read_bytes() == before
 
 

@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import io
 import json
 import sys
 from pathlib import Path
@@ -12,8 +13,9 @@ from alento.errors import InputError
 from alento.families import stock, vieneu
 from alento.families.contract import Family
 from alento.loading import FAMILIES, load_family
-from alento.text.files import read_text
+from alento.text.files import read_text, read_text_file
 from alento.text.languages import is_vietnamese, language_code
+from alento.text.pronunciations import read_pronunciations
 from alento.voices.contents import Packaged, Preset
 
 if TYPE_CHECKING:
@@ -65,18 +67,28 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="the text (default: standard input)")
     source.add_argument("--file", type=Path, metavar="F", help="read the text from a UTF-8 file")
-    parser.add_argument("--language", metavar="L", help="such as en, pt, fr, de or vi (default: the voice's)")
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", metavar="L", help="en, pt, fr, de or vi (default: the voice's, else detected)")
+    parser.add_argument(
+        "--pronunciations", type=_pronunciations, metavar="F", help="a file of lines such as: BTC = bitcoin"
+    )
+
+
+def _pronunciations(path: str) -> dict[str, str]:
+    try:
+        return read_pronunciations(Path(path).expanduser())
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def given_text(arguments: argparse.Namespace) -> str:
     if arguments.text not in (None, "-"):
-        return str(arguments.text)
+        return read_text(io.BytesIO(arguments.text.encode(errors="surrogateescape")), "the text")  # in any locale
     if arguments.file not in (None, Path("-")):
-        try:
-            with arguments.file.open("rb") as file:
-                return read_text(file, str(arguments.file))
-        except OSError as error:
-            raise InputError(f"cannot read {arguments.file}: {error.strerror}") from error
+        return read_text_file(arguments.file)
     if sys.stdin.isatty() and arguments.text is None and arguments.file is None:
         raise InputError("there is no text; give it in quotes, with --file, or on standard input")
     return read_text(sys.stdin.buffer, "standard input")

@@ -40,7 +40,8 @@ def register(commands: "Commands") -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("language", "seed", "speed")} | dict(arguments.set or [])
+    options = {name: getattr(arguments, name) for name in ("language", "seed", "speed", "pronunciations")}
+    options |= dict(arguments.set or [])
     voice_settings = {name: options.pop(name, None) for name in ("ref_seconds", "denoise")}
     text = shared.given_text(arguments)
     if not text.strip():

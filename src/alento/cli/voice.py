@@ -9,11 +9,12 @@ from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.errors import InputError
 from alento.files import atomic_write
-from alento.loading import load_family
+from alento.loading import FAMILIES, load_family
 from alento.voices.archive import SUFFIX, read_archive
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library
 from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged, write_packaged
+from alento.voices.speech import findings_of
 
 if TYPE_CHECKING:
     from alento.cli.arguments import Commands
@@ -64,10 +65,19 @@ def register(commands: "Commands") -> None:
 def _add(arguments: argparse.Namespace) -> None:
     Library().check_name(arguments.name, replace=arguments.replace)
     family, source = shared.load_for_voice(arguments, arguments.clip)
-    voice = cast(
-        family, source, language=arguments.language, ref_seconds=arguments.ref_seconds, denoise=arguments.denoise
-    )
+    settings = {name: getattr(arguments, name) for name in ("language", "ref_seconds", "denoise")}
+    voice = cast(family, source, report=lambda _: None, **settings)
+    _print_findings(voice)
     _save(arguments.name, voice, arguments.replace)
+
+
+def _print_findings(voice: Contents) -> None:
+    if findings := findings_of(voice):
+        print(f"found: {findings.summary}")
+        for warning in findings.warnings:
+            print(f"warning: {warning}")
+        if findings.warnings:
+            print("Best are 5 to 15 seconds of one person in a quiet room, a hand's length from the microphone.")
 
 
 def _import(arguments: argparse.Namespace) -> None:
@@ -96,11 +106,14 @@ def _show(arguments: argparse.Namespace) -> None:
     facts = {"name": path.stem, "file": path, "language": voice.language or "not set"}
     if isinstance(source := voice.source, Recording):
         facts |= {"recording": f"{source.name}, {len(source.data):,} bytes", "sha256": source.sha256}
-        facts |= {"prepared for": ", ".join(sorted({key.partition("-")[0] for key in voice.derived})) or "none"}
+        facts |= {
+            "prepared for": ", ".join(sorted({key.partition("-")[0] for key in voice.derived} & {*FAMILIES})) or "none"
+        }
     else:
         facts |= {"recording": "none", "source": source.name}
     for label, value in facts.items():
         print(f"{label}: {value}")
+    _print_findings(voice)
 
 
 def _export(arguments: argparse.Namespace) -> None:

@@ -8,9 +8,12 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.families.options import Options
+from alento.text.chunks import PARAGRAPH_PAUSE
+from alento.text.sentences import split_sentences
 from alento.voices.contents import Contents
 
 RAN_TO_LIMIT = "ran to its length limit, and may be cut short or run on"
+TOO_SHORT = "is too short for its words; try again, or use a clearer recording"
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,8 @@ class Segment:
     """As much text as a model says in one go."""
 
     text: str
-    pause: float = 0.0  # seconds: the least silence before it, unless it is the first
+    pause: float = 0.0  # seconds: the least silence before it
+    language: str | None = None
     first: bool = False  # of the request
     last: bool = False  # of the text that is known so far
 
@@ -48,7 +52,16 @@ class Narrator(Protocol):
     @property
     def sample_rate(self) -> int: ...
 
-    def split(self, text: str) -> list[Segment]: ...
+    @property
+    def language(self) -> str | None:
+        """The request's, else the voice's."""
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those that the text may be in, the likeliest first."""
+
+    def split(self, text: str) -> list[Segment]:
+        """A line end in the text parts two paragraphs."""
 
     def take(self, segment: Segment, rng: np.random.Generator) -> Take: ...
 
@@ -75,3 +88,12 @@ class Family(Protocol):
 
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         """With `live`, audio should start as soon as it can, not come a segment at a time."""
+
+
+def segments_of(text: str, limit: int, verbatim: bool) -> list[Segment]:
+    """Sentences packed into `limit` characters, for a family with no splitting of its own."""
+    return [
+        Segment(part, 0 if index else PARAGRAPH_PAUSE)
+        for paragraph in ([text] if verbatim else text.splitlines())
+        for index, part in enumerate(split_sentences(paragraph, limit))
+    ]

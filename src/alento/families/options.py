@@ -15,6 +15,7 @@ _KINDS: dict[type, tuple[type | tuple[type, ...], str]] = {
     int: (numbers.Integral, "a whole number"),
     float: (numbers.Real, "a number"),
     str: (str, "text"),
+    dict: (Mapping, "a mapping from written words to spoken ones"),
 }
 
 
@@ -35,6 +36,19 @@ class Options:
     speed: Annotated[float, Range(0.25, 4)] = 1.0
     retries: Annotated[int, Range(0, 20)] = 2  # further attempts at a segment that came out badly
     verbatim: bool = False  # treat the text just as the model's makers do
+    pronunciations: dict[str, str] | None = None  # what to say for particular words
+
+    def __post_init__(self) -> None:
+        if self.pronunciations and not self.rewrites_text:
+            raise InputError("pronunciations cannot apply to verbatim text or to phonemes; leave out one or the other")
+
+    @property
+    def rewrites_text(self) -> bool:
+        return not self.verbatim
+
+    @property
+    def channels(self) -> int:
+        return 1
 
     @property
     def attempts(self) -> int:
@@ -61,7 +75,7 @@ class Options:
 def _checked(name: str, value: object, annotation: object) -> object:
     declared, limits = get_args(annotation) if get_origin(annotation) is Annotated else (annotation, None)
     kind = (get_args(declared) or (declared,))[0]  # X of `X | None`
-    accepted, description = _KINDS[kind]
+    accepted, description = _KINDS[kind := get_origin(kind) or kind]
     right_kind = isinstance(value, accepted) and (kind is bool or not isinstance(value, bool))
     if right_kind and (limits is None or limits.low <= value <= limits.high):
         return kind(value)

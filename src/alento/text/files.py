@@ -1,5 +1,6 @@
 """Reads the text that users bring in files."""
 
+from pathlib import Path
 from typing import BinaryIO
 
 from alento.errors import InputError
@@ -18,3 +19,11 @@ def read_text(file: BinaryIO, name: str) -> str:
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text (it may be UTF-16); save it again with the encoding UTF-8")
     return text
+
+
+def read_text_file(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_text(file, str(path))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error

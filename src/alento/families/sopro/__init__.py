@@ -21,6 +21,7 @@ from alento.families.sopro.rendering import Primed, Renderer
 from alento.families.sopro.text import LANGUAGES, Tokenizer
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Contents, Recording
+from alento.voices.speech import speech_of
 
 REPO = Repo("samuel-vitorino/sopro-v2-turbo", "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312")
 
@@ -69,12 +70,14 @@ class Sopro:
         key, arrays = self._key(voice), {field.name for field in fields(Reference)}
         if voice.derived.get(key, {}).keys() != arrays:
             parts = (self.checkpoint, self.engine, self.language_model, self.renderer.vocoder)
-            voice.derived[key] = vars(derive_reference(_recording(voice), self._seconds(voice), *parts))
+            recording, seconds = _recording(voice), self._seconds(voice)
+            samples, rate = speech_of(voice, seconds)
+            voice.derived[key] = vars(derive_reference(recording, samples, rate, seconds, *parts))
         return Reference(**voice.derived[key])
 
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         config = self.checkpoint.config
-        chosen = default_options(config.generation).updated(options)
+        chosen = default_options(config.generation, bool(options.get("verbatim"))).updated(options)
         if chosen.chunk_frames % config.frames_per_token:
             raise InputError(f"chunk_frames must be a multiple of {config.frames_per_token}")
         language = chosen.language_among(LANGUAGES, voice.language, self.name)

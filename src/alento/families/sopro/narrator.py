@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.audio.levels import gain
 from alento.families.caching import Replay
-from alento.families.contract import RAN_TO_LIMIT, Fault, Segment
+from alento.families.contract import RAN_TO_LIMIT, TOO_SHORT, Fault, Segment, segments_of
 from alento.families.sopro.edges import Edges
 from alento.families.sopro.language_model import LanguageModel
 from alento.families.sopro.options import SoproOptions
 from alento.families.sopro.reference import Reference
 from alento.families.sopro.rendering import Primed, Renderer
-from alento.families.sopro.text import Tokenizer
-from alento.text.sentences import split_sentences
+from alento.families.sopro.text import LANGUAGES, Tokenizer
 
 _OUTPUT_LEVEL_DB = -23.0
+_MAX_GAIN_DB = 9.0  # the model may not be as quiet as its reference, and then more would be too loud
+
+# People say about 13 letters a second. Some of our users' recordings were made when they said 5.
+_SLOWEST_LETTERS_PER_SECOND, _FASTEST_LETTERS_PER_SECOND = 4, 35
+_SLACK_SECONDS = 2.5
 
 
 @dataclass
@@ -31,6 +35,7 @@ class SoproNarrator:
     primed: Callable[[], Primed] | None  # None: offline
     options: SoproOptions
     language: str | None
+    languages = LANGUAGES
     context: Ints = field(init=False)  # the tokens that the next segment goes on from
 
     def __post_init__(self) -> None:
@@ -41,16 +46,20 @@ class SoproNarrator:
         return self.renderer.config.sample_rate
 
     def split(self, text: str) -> list[Segment]:
-        parts = split_sentences(text, self.options.text_chunk_size)
-        return [Segment(fitted) for part in parts for fitted in self.tokenizer.fit(part, self.language)]
+        segments = segments_of(text, self.options.text_chunk_size, self.options.verbatim)
+        tag = self.language or (None if self.options.verbatim else LANGUAGES[0])  # room for one that is detected
+        return [replace(segment, text=part) for segment in segments for part in self.tokenizer.fit(segment.text, tag)]
 
     def take(self, segment: Segment, rng: np.random.Generator) -> "SoproTake":
         options, (token_rng, noise_rng) = self.options, rng.spawn(2)
-        text_ids = self.tokenizer.encode(segment.text, self.language)
+        text_ids = self.tokenizer.encode(segment.text, segment.language)
         prompt = self.language_model.prompt(self.reference.style, text_ids, self.context)
-        shortest, longest = self._tokens_in(options.min_seconds), self._tokens_in(options.max_seconds)
+        letters = sum(map(str.isalnum, segment.text))
+        generous = max(_SLACK_SECONDS + letters / _SLOWEST_LETTERS_PER_SECOND, options.min_seconds)
+        shortest, longest = self._tokens_in(options.min_seconds), self._tokens_in(options.max_seconds or generous)
         tokens = self.language_model.generate(prompt, options.sampler, token_rng, shortest, longest)
-        return SoproTake(self, segment, Replay(tokens), longest, noise_rng)
+        plausible = self._tokens_in(letters / _FASTEST_LETTERS_PER_SECOND)
+        return SoproTake(self, segment, Replay(tokens), range(plausible, longest), noise_rng)
 
     def render(self, segment: Segment, tokens: Replay[int], rng: np.random.Generator) -> Iterator[Floats]:
         def noise(frames: int) -> Floats:
@@ -59,7 +68,7 @@ class SoproNarrator:
         if next(iter(tokens), None) is None:
             return
         edges = Edges(segment, self.sample_rate)
-        volume = gain(_OUTPUT_LEVEL_DB - float(self.reference.level_db))
+        volume = gain(min(_OUTPUT_LEVEL_DB - float(self.reference.level_db), _MAX_GAIN_DB))
         if self.primed:
             pieces = self.renderer.live(self.primed(), tokens, noise)
             yield from edges.live(((samples * volume, last) for samples, last in pieces), self.options.verbatim)
@@ -80,15 +89,15 @@ class SoproTake:
     narrator: SoproNarrator
     segment: Segment
     tokens: Replay[int]
-    longest: int
+    plausible: range  # of counts of tokens; generating stops at its end
     rng: np.random.Generator
 
     def fault(self) -> Fault | None:
         count = len(list(self.tokens))
-        if count == 0:
-            return Fault("is empty", severity=2)
-        if count == self.longest:
+        if count == self.plausible.stop:
             return Fault(RAN_TO_LIMIT, severity=1)
+        if count < self.plausible.start:
+            return Fault(TOO_SHORT, severity=2 - count / self.plausible.start)
         return None
 
     def audio(self) -> Iterator[Floats]:

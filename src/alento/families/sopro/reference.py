@@ -7,7 +7,6 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.audio.resample import resample
 from alento.engines.engine import Engine
-from alento.families.recordings import speech_of
 from alento.families.sopro import clip
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.language_model import LanguageModel
@@ -34,6 +33,8 @@ class Reference:
 
 def derive_reference(
     recording: Recording,
+    samples: Floats,
+    source_rate: int,
     seconds: float,
     checkpoint: Checkpoint,
     engine: Engine,
@@ -42,7 +43,6 @@ def derive_reference(
 ) -> Reference:
     """The encoders are opened here and let go again, since speaking does not need them."""
     config, rate = checkpoint.config, checkpoint.config.sample_rate
-    samples, source_rate = speech_of(recording)
     samples = resample(samples, source_rate, rate).clip(-1, 1)
     samples, level_db = clip.level(clip.crop(samples, rate, seconds, _rng(recording, _ROOM_TONE_DRAWS)), rate)
     token_count = -(-len(samples) // config.token_samples)

@@ -82,7 +82,8 @@ class Stock:
         chosen = Options().updated(options)
         if voice.language:
             chosen.language_among((voice.language,), voice.language, f"the voice {voice.source.name}")
-        return StockNarrator(self._speaker(voice), chosen)
+        speaker = self._speaker(voice)
+        return StockNarrator(speaker, chosen, voice.language or speaker.config.espeak_voice.partition("-")[0])
 
     def _speaker(self, voice: Contents) -> Speaker:
         name, source = voice.source.name, self._source

@@ -13,9 +13,8 @@ from alento.checkpoints.identity import identify
 from alento.engines.onnx.session import GRAPH_FILE, open_session
 from alento.engines.store import Store
 from alento.errors import ModelError
-from alento.families.contract import Fault, Segment
+from alento.families.contract import Fault, Segment, segments_of
 from alento.families.options import Options
-from alento.text.sentences import split_sentences
 
 _NOISE_PREFIX = "noise."
 _NOISE_PER_PHONEME = 1021  # more than a phoneme uses; a prime, so that cycling never lines up with channels
@@ -66,13 +65,18 @@ class Speaker:
 class StockNarrator:
     speaker: Speaker
     options: Options
+    language: str
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return (self.language,)
 
     @property
     def sample_rate(self) -> int:
         return self.speaker.config.sample_rate
 
     def split(self, text: str) -> list[Segment]:
-        return [Segment(part) for part in split_sentences(text, _MAX_CHARACTERS)]
+        return segments_of(text, _MAX_CHARACTERS, self.options.verbatim)
 
     def take(self, segment: Segment, rng: np.random.Generator) -> "StockTake":
         return StockTake(self.speaker, segment, rng)

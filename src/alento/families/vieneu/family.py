@@ -13,17 +13,15 @@ from alento.engines.engine import Precision, checked_precision
 from alento.engines.onnx.session import open_session
 from alento.errors import InputError, ModelError
 from alento.families.contract import Narrator
-from alento.families.recordings import speech_of
 from alento.families.vieneu import codec, enrolment
 from alento.families.vieneu.checkpoint import companion_file, open_checkpoint
 from alento.families.vieneu.language_model import LanguageModel
-from alento.families.vieneu.narrator import VieNeuNarrator
+from alento.families.vieneu.narrator import LANGUAGES, VieNeuNarrator
 from alento.families.vieneu.options import MAKERS_CHUNK_SIZE, VieNeuOptions
 from alento.families.vieneu.presets import load_preset
 from alento.families.vieneu.tokenizer import Tokenizer
-from alento.voices.contents import Arrays, Contents, Packaged, Preset, Recording
-
-LANGUAGES = ("vi", "en")
+from alento.voices.contents import Arrays, Contents, Packaged, Preset
+from alento.voices.speech import speech_of
 
 _REF_SECONDS = 8.0
 _ENROLMENT_VERSION = 1  # raise it whenever the same recording and weights would give other codes
@@ -69,19 +67,22 @@ class VieNeu:
         seconds = float(voice.ref_seconds or _REF_SECONDS)
         key = f"{self.name}-{_ENROLMENT_VERSION}-{self.checkpoint.identity}-{seconds}s-denoise={voice.denoise}"
         if voice.derived.get(key, {}).keys() != {"embedding", "codes"}:
-            voice.derived[key] = self._enrol(source, seconds, voice.denoise)
+            voice.derived[key] = self._enrol(voice, seconds)
         return Packaged(source.name, **voice.derived[key])
 
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
-        defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE) if options.get("verbatim") else VieNeuOptions()
+        if options.get("verbatim"):
+            defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE)
+        else:
+            defaults = VieNeuOptions(auto_frame_cap=options.get("max_tokens") is None)  # the caller's cap wins
         chosen = defaults.updated(options)
-        chosen.language_among(LANGUAGES, voice.language, self.name)
-        return VieNeuNarrator(self.tokenizer, self.language_model, self.decoder, self.package(voice), chosen)
+        language = chosen.language_among(LANGUAGES, voice.language, self.name)
+        return VieNeuNarrator(self.tokenizer, self.language_model, self.decoder, self.package(voice), chosen, language)
 
-    def _enrol(self, recording: Recording, seconds: float, denoise: bool) -> Arrays:
-        samples, rate = speech_of(recording)
+    def _enrol(self, voice: Contents, seconds: float) -> Arrays:
+        samples, rate = speech_of(voice, seconds)
         samples = enrolment.trim(samples)[: int(seconds * rate)]
-        if denoise:
+        if voice.denoise:
             denoiser = open_session(companion_file(self._source, "denoiser.onnx"), self._threads)
             samples, rate = enrolment.resample(samples, rate, enrolment.DENOISER_RATE), enrolment.DENOISER_RATE
             samples = enrolment.denoise(samples, partial(denoiser.run, None))
@@ -89,7 +90,7 @@ class VieNeu:
         features = {"input": enrolment.filterbank_features(samples, rate)[None]}
         embedding = open_session(path, self._threads).run(None, features)[0][0]
         if not embedding.any() or not np.isfinite(embedding).all():
-            raise ModelError(f"{path} made no usable embedding of {recording.name}; download that file again")
+            raise ModelError(f"{path} made no usable embedding of {voice.source.name}; download that file again")
         config = self.checkpoint.codec_config
         samples = enrolment.resample(samples, rate, config.sample_rate)
         return {

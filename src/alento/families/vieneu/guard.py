@@ -7,7 +7,7 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.audio.levels import frame_rms, gain
-from alento.families.vieneu.text import EMOTION
+from alento.text.spoken.vietnamese import EMOTION
 
 _VOWELS = "aeiouyæɐɑɒɔəɘɛɜɤɯɵøœʉʊʌɪɨɚɝᵻᵿ"
 _NUCLEUS = re.compile(rf"[{_VOWELS}][{_VOWELS}ː\d]*")  # length marks and tones do not part two vowels
@@ -42,6 +42,11 @@ class Expectation:
         if self.syllables == 0 if self.has_cue else few:
             return min(cap, _ONE_SYLLABLE_FRAMES + _FRAMES_PER_SYLLABLE * (syllables - 1))
         return cap
+
+    @property
+    def fewest_frames(self) -> int:
+        """A frame for each syllable would be 12 a second, which is twice anyone's pace."""
+        return self.syllables
 
     @property
     def counts_bursts(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.families.caching import Replay
-from alento.families.contract import RAN_TO_LIMIT, Fault, Segment
+from alento.families.contract import RAN_TO_LIMIT, TOO_SHORT, Fault, Segment
 from alento.families.vieneu import text as vietnamese
 from alento.families.vieneu.codec import Decoder
 from alento.families.vieneu.guard import Expectation, count_bursts
@@ -16,6 +16,8 @@ from alento.families.vieneu.language_model import LanguageModel, Repetition
 from alento.families.vieneu.options import VieNeuOptions
 from alento.families.vieneu.tokenizer import Tokenizer
 from alento.voices.contents import Packaged
+
+LANGUAGES = ("vi", "en")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class VieNeuNarrator:
     decoder: Decoder
     voice: Packaged
     options: VieNeuOptions
+    language: str | None
+    languages = LANGUAGES
 
     @property
     def sample_rate(self) -> int:
@@ -75,6 +79,8 @@ class VieNeuTake:
         severity = bursts + (len(frames) + (not ended)) / (self._cap + 2)
         if not ended:
             return Fault(RAN_TO_LIMIT, severity)
+        if len(frames) < expected.fewest_frames:
+            return Fault(TOO_SHORT, self._cap + expected.fewest_frames - len(frames))  # worse than any other
         if bursts > expected.syllables or (guarded and expected.should_end_early and len(frames) >= self._cap - 1):
             return Fault("may go on past its words", severity)
         return None

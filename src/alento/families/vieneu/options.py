@@ -29,6 +29,14 @@ class VieNeuOptions(Options):
     phonemes: bool = False  # the text is phonemes already
 
     @property
+    def rewrites_text(self) -> bool:
+        return super().rewrites_text and not self.phonemes
+
+    @property
+    def channels(self) -> int:
+        return 2 if self.stereo else 1
+
+    @property
     def sampler(self) -> Sampler:
         return Sampler(
             self.temperature if self.subtalker_temperature is None else self.subtalker_temperature,

@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from functools import cache
 
 import sea_g2p
 
@@ -17,17 +15,8 @@ from alento.text.chunks import (
     pack,
     sentences_outside_quotes,
 )
+from alento.text.spoken.vietnamese import CUE, EMOTION, around_cues, pipeline
 
-EMOTION = re.compile(r"<\|emotion_\d+\|>")
-
-_CUES = {
-    name: f"<|emotion_{number}|>"
-    for number, names in enumerate(
-        [("cười", "cuoi", "chuckle"), ("thở dài", "tho dai", "sigh"), ("hắng giọng", "hang giong", "clear throat")], 1
-    )
-    for name in names
-}
-_CUE = re.compile(rf"(\[\s*(?:{'|'.join(_CUES)})\s*\]|{EMOTION.pattern})", re.IGNORECASE)
 _CLINGING_MARKS = ".,!?;:…)]}\"'’”"
 _PAIRS = (
     "sau khi, trước khi, trong khi, mỗi khi, đến khi, tới khi, cho nên, cho đến, bởi vì, nếu như, tuy nhiên, "
@@ -45,29 +34,15 @@ _GRAMMAR = Grammar(
 )
 
 
-@cache
-def _pipeline() -> sea_g2p.SEAPipeline:
-    return sea_g2p.SEAPipeline("vi")
-
-
-def _around_cues(text: str, convert: Callable[[str], str]) -> Iterator[str]:
-    """`sea-g2p` would spell a cue out, so it gets only what lies between them."""
-    for index, part in enumerate(_CUE.split(text)):
-        if index % 2:
-            yield _CUES.get(part.strip("[]").strip().lower(), part.lower())
-        elif part.strip() and (converted := convert(part)):
-            yield converted
-
-
 def normalise(sentence: str) -> str:
     """Numbers, dates, units and abbreviations as words."""
-    return " ".join(_around_cues(sentence, _pipeline().normalizer.normalize))
+    return " ".join(around_cues(sentence, pipeline().normalizer.normalize))
 
 
 def phonemise(text: str) -> str:
-    if not _CUE.search(text):
-        return str(_pipeline().run(text, punc_norm=True))
-    parts = _around_cues(text, _pipeline().run)
+    if not CUE.search(text):
+        return str(pipeline().run(text, punc_norm=True))
+    parts = around_cues(text, pipeline().run)
     return str(sea_g2p.punc_norm("".join(p if p[0] in _CLINGING_MARKS else f" {p}" for p in parts).lstrip()))
 
 

@@ -1,0 +1,21 @@
+"""`alento text`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from alento.cli import arguments as shared
+from alento.model import spoken_form
+
+if TYPE_CHECKING:
+    from alento.cli.arguments import Commands
+
+
+def register(commands: "Commands") -> None:
+    summary = "print the words that will be said for a text"
+    parser = commands.add_parser("text", help=summary, description=f"{summary.capitalize()}.")
+    shared.add_text_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    print(spoken_form(shared.given_text(arguments), arguments.language, pronunciations=arguments.pronunciations))
