@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 from alento import Audio
+from tests.standins.hub import serve_hub
+from tests.standins.piper import write_piper
 from tests.standins.sopro import write_sopro
 from tests.standins.speech import babble
 from tests.standins.vieneu import write_vieneu
@@ -40,3 +42,14 @@ def clip(tmp_path_factory):
     path = tmp_path_factory.mktemp("clips") / "babble.wav"
     Audio(babble(5.0), 24_000).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_stock(tmp_path_factory):
+    return write_piper(tmp_path_factory.mktemp("tiny-stock"))
+
+
+@pytest.fixture
+def hub(tiny_sopro, tiny_vieneu, tmp_path):
+    with serve_hub(tiny_sopro, tiny_vieneu, tmp_path / "hf") as server:
+        yield server

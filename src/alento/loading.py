@@ -51,6 +51,11 @@ def locate(model: str | os.PathLike[str], revision: str | None = None) -> tuple[
     raise ModelError(f"there is no model {str(model)!r}; choose {', '.join(FAMILIES)}, a folder or a hub id")
 
 
+def family_of(model: str) -> str:
+    package = locate(model)[0]
+    return next(name for name in FAMILIES if family_package(name) is package)
+
+
 def load_family(model: str | os.PathLike[str], runtime: Runtime, revision: str | None = None) -> Family:
     package, source = locate(model, revision)
     return package.load(source, runtime)

@@ -127,7 +127,7 @@ def test_the_codec_decoder_in_16_bits(folder, their_codes, their_audio, int8_run
 
 def test_end_to_end(vieneu, their_audio):
     options = {"phonemes": True, "top_k": 1, "retries": 0, "auto_frame_cap": False, "max_tokens": 135}
-    audio = alento.Model(vieneu).speak(PHONEMES, **options)
+    audio = alento.Model(vieneu).speak(PHONEMES, verbatim=True, **options)
     assert audio.sample_rate == 48_000
     assert spectral_distance(audio.samples, their_audio.mean(axis=1)) <= 0.02
 

@@ -2,12 +2,7 @@ import pytest
 
 import alento
 from alento.cli import main
-from tests.standins.piper import write_piper
-
-
-@pytest.fixture(scope="session")
-def tiny_stock(tmp_path_factory):
-    return write_piper(tmp_path_factory.mktemp("tiny-stock"))
+from tests.serving import Server
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +28,18 @@ def cli(capsys, library):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def server(tiny_sopro, tiny_vieneu, tiny_stock, clip, tmp_path_factory):
+    """With the saved voice `me`, which OpenAI's names stand for, and one allowed folder."""
+    home = tmp_path_factory.mktemp("server")
+    (home / "allowed").mkdir()
+    (home / "temporary").mkdir()
+    (home / "voices").mkdir()
+    alento.load(tiny_sopro).voice(clip).save(home / "voices" / "me.voice")
+    arguments = ["--model", tiny_sopro, tiny_vieneu, tiny_stock, "--voice", "me", "--wyoming-port", 0]
+    arguments += ["--allow-folder", home / "allowed", "--max-requests", 6]
+    with Server(*arguments, ALENTO_VOICES=home / "voices", TMPDIR=home / "temporary") as running:
+        running.home = home
+        yield running

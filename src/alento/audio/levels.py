@@ -1,5 +1,7 @@
 """Measuring and shaping loudness."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -36,9 +38,20 @@ def fade(samples: Floats, rise: int = 0, fall: int = 0) -> Floats:
     if len(samples) <= 2 * max(rise, fall):
         return samples
     faded = samples.copy()
-    faded[:rise] *= np.linspace(0, 1, rise, dtype=np.float32)
-    faded[len(faded) - fall :] *= np.linspace(1, 0, fall, dtype=np.float32)
+    faded[:rise].T[...] *= np.linspace(0, 1, rise, dtype=np.float32)
+    faded[len(faded) - fall :].T[...] *= np.linspace(1, 0, fall, dtype=np.float32)
     return faded
+
+
+def fade_ends(pieces: Iterable[Floats], length: int) -> Iterator[Floats]:
+    """Ramps over the first and last samples of a stream, whose pieces are longer than that. It lags by one ramp."""
+    held: Floats | None = None
+    for piece in pieces:
+        joined = fade(piece, rise=length) if held is None else np.concatenate([held, piece])
+        yield joined[:-length]
+        held = joined[-length:]
+    if held is not None:
+        yield (held.T * np.linspace(1, 0, len(held), dtype=np.float32)).T
 
 
 def soft_limit(samples: Floats) -> Floats:

@@ -1,13 +1,37 @@
 """Model files from the Hugging Face hub. Files that are on disk never touch the network."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from alento.errors import ModelError
 
 log = logging.getLogger(__name__)
+
+
+class Download(NamedTuple):
+    file: str
+    done: int  # bytes
+    total: int | None
+
+
+Watcher = Callable[[Download | None], None]  # None: nothing is being downloaded any more
+
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda _: None)
+
+
+@contextmanager
+def watching_downloads(watcher: Watcher) -> Iterator[None]:
+    """Those that this thread starts."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 @dataclass(frozen=True)
@@ -37,15 +61,37 @@ class Repo:
         revision = self.revision
         for name in files:
             try:
-                path = Path(hf_hub_download(self.id, name, revision=revision))
+                path = Path(hf_hub_download(self.id, name, revision=revision, tqdm_class=_progress_bar(name)))
             except Exception as error:  # the client lets its transport's own errors through
                 raise ModelError(
                     f"cannot download {name} of {self.id} ({_cause(error)}); "
                     "get the model's files another way and pass their folder with --model FOLDER"
                 ) from error
+            finally:
+                _watcher.get()(None)
             folder = path.parents[name.count("/")]
             revision = folder.name  # the commit, so that all the files come from one
         return folder
+
+
+def _progress_bar(file: str) -> Any:
+    """The hub client's own, which also tells the watcher."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    watcher = _watcher.get()  # here, since the client may call from threads of its own
+
+    class Bar(tqdm):
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**settings)  # type: ignore[no-untyped-call]
+            self._done = settings.get("initial", 0)  # a bar that is not drawn does not count
+            watcher(Download(file, self._done, self.total))
+
+        def update(self, n: float | None = 1) -> Any:
+            self._done += int(n or 0)
+            watcher(Download(file, self._done, self.total))
+            return super().update(n)
+
+    return Bar
 
 
 def _cause(error: BaseException) -> str:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from alento.cli import download, speak, text, voice
+from alento.cli import download, serve, speak, text, voice
 from alento.cli.console import notices, say
 from alento.errors import AlentoError
 
@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="alento", description="Private, fast, on-device voice cloning.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (speak, voice, text, download):
+    for command in (speak, voice, text, serve, download):
         command.register(commands)
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):

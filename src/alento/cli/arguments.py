@@ -2,21 +2,19 @@
 
 import argparse
 import io
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from alento.casting import Found, find_stored, no_such_voice
+from alento.casting import Found, find_stored
+from alento.choosing import suited_model
 from alento.engines import ENGINES, PRECISIONS, Runtime
 from alento.errors import InputError
-from alento.families import stock, vieneu
 from alento.families.contract import Family
+from alento.families.options import typed
 from alento.loading import FAMILIES, load_family
 from alento.text.files import read_text, read_text_file
-from alento.text.languages import is_vietnamese, language_code
 from alento.text.pronunciations import read_pronunciations
-from alento.voices.contents import Packaged, Preset
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -26,6 +24,10 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     choices = ", ".join(FAMILIES)
     group.add_argument("--model", metavar="M", help=f"{choices}, a folder or a hub id (default: what suits the voice)")
+    add_runtime_arguments(group)
+
+
+def add_runtime_arguments(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
     group.add_argument("--threads", type=int, metavar="N", help="(default: all the cores)")
     group.add_argument("--engine", choices=ENGINES, help="(default: the fastest here)")
@@ -40,27 +42,8 @@ def load_for_voice(
     arguments: argparse.Namespace, voice: str | None, text: str = ""
 ) -> tuple[Family, Found | str | None]:
     """The model that was asked for, else the one that suits the voice and the language; and the voice, read once."""
-    found = None if voice is None else find_stored(voice)
-    if arguments.language:
-        vietnamese = language_code(arguments.language) == "vi"
-    else:
-        vietnamese = is_vietnamese(text) or (found is not None and found.contents.language == "vi")
-    model = arguments.model or _suited_model(voice, found, vietnamese)
-    return load_family(model, runtime(arguments)), found or voice
-
-
-def _suited_model(voice: str | None, found: Found | None, vietnamese: bool) -> str:
-    if found:
-        if isinstance(source := found.contents.source, Preset):
-            return source.family
-        return "vieneu" if vietnamese or isinstance(source, Packaged) else "sopro"
-    if voice is None:
-        return "vieneu" if vietnamese else "stock"
-    if stock.names_preset(voice):
-        return "stock"
-    if vieneu.names_preset(voice):
-        return "vieneu"
-    raise no_such_voice(voice)
+    source = None if voice is None else find_stored(voice) or voice
+    return load_family(arguments.model or suited_model(source, arguments.language, text), runtime(arguments)), source
 
 
 def add_text_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +55,10 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", metavar="L", help="en, pt, fr, de or vi (default: the voice's, else detected)")
+    add_pronunciations_argument(parser)
+
+
+def add_pronunciations_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pronunciations", type=_pronunciations, metavar="F", help="a file of lines such as: BTC = bitcoin"
     )
@@ -95,13 +82,8 @@ def given_text(arguments: argparse.Namespace) -> str:
 
 
 def setting(text: str) -> tuple[str, object]:
-    """NAME=VALUE, where the value is a number, true, false or else text."""
+    """NAME=VALUE."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    for read in (int, float, lambda value: json.loads(value.lower())):
-        try:
-            return name.replace("-", "_"), read(value)
-        except ValueError:
-            continue
-    return name.replace("-", "_"), value
+    return name.replace("-", "_"), typed(value)

@@ -1,6 +1,8 @@
 """A request's options. Each family adds its own; a field's type and range are all the checking there is."""
 
+import json
 import numbers
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, NamedTuple, Self, get_args, get_origin
@@ -72,6 +74,16 @@ class Options:
         return code
 
 
+def typed(text: str) -> object:
+    """An option's value that was written as text: a number, true, false, or else the text."""
+    for read in (int, float, lambda value: json.loads(value.lower())):
+        try:
+            return read(text)
+        except (ValueError, RecursionError):
+            continue
+    return text
+
+
 def _checked(name: str, value: object, annotation: object) -> object:
     declared, limits = get_args(annotation) if get_origin(annotation) is Annotated else (annotation, None)
     kind = (get_args(declared) or (declared,))[0]  # X of `X | None`
@@ -80,4 +92,4 @@ def _checked(name: str, value: object, annotation: object) -> object:
     if right_kind and (limits is None or limits.low <= value <= limits.high):
         return kind(value)
     span = f" from {limits.low} to {limits.high}" if limits else ""
-    raise InputError(f"{name} must be {description}{span}, not {value!r}")
+    raise InputError(f"{name} must be {description}{span}, not {reprlib.repr(value)}")

@@ -5,9 +5,10 @@ import json
 import re
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from alento.files import atomic_write
 from alento.voices.contents import MAX_RECORDING_BYTES, Arrays, Contents, Packaged, Preset, Recording, Source
 
 SUFFIX = ".voice"
+ZIP_SIGNATURE = b"PK\x03\x04"
 FORMAT, VERSION = "alento-voice", 1
 
 _MANIFEST = "manifest.json"
@@ -28,7 +30,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, Val
 
 def is_archive(path: Path) -> bool:
     with path.open("rb") as file:
-        return path.suffix.lower() == SUFFIX or file.read(4) == b"PK\x03\x04"
+        return path.suffix.lower() == SUFFIX or file.read(4) == ZIP_SIGNATURE
 
 
 def write_archive(contents: Contents, path: Path) -> None:
@@ -65,26 +67,40 @@ def write_archive(contents: Contents, path: Path) -> None:
             archive.writestr(zipfile.ZipInfo(name), data)
 
 
-def read_archive(path: Path) -> Contents:
+def read_archive(file: Path | BinaryIO, name: str | None = None) -> Contents:
+    with _opened(file, name or str(file)) as (archive, manifest):
+        return Contents(
+            _source(archive, manifest["source"]),
+            _checked(manifest["language"], str | None),
+            _checked(manifest["ref_seconds"], float | int | None),
+            _checked(manifest["denoise"], bool),
+            _derived(archive, manifest),
+        )
+
+
+def read_language(path: Path) -> str | None:
+    """Without reading the recording."""
+    with _opened(path, str(path)) as (_, manifest):
+        language: str | None = _checked(manifest["language"], str | None)
+        return language
+
+
+@contextmanager
+def _opened(file: Path | BinaryIO, name: str) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             manifest = json.loads(_member(archive, _MANIFEST, _MAX_MANIFEST_BYTES))
             if manifest["format"] != FORMAT:
                 raise ValueError("it is some other zip file")
             if manifest["version"] <= VERSION:
-                return Contents(
-                    _source(archive, manifest["source"]),
-                    _checked(manifest["language"], str | None),
-                    _checked(manifest["ref_seconds"], float | int | None),
-                    _checked(manifest["denoise"], bool),
-                    _derived(archive, manifest),
-                )
+                yield archive, manifest
+                return
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
     except _DAMAGE as error:
         remedy = "restore it from a backup, or unzip it to recover the recording"
-        raise InputError(f"{path} is damaged, or is not a voice file ({error}); {remedy}") from error
-    raise InputError(f"{path} was written by a newer Alento; upgrade Alento to open it")
+        raise InputError(f"{name} is damaged, or is not a voice file ({error}); {remedy}") from error
+    raise InputError(f"{name} was written by a newer Alento; upgrade Alento to open it")
 
 
 def _checked(value: Any, kind: Any) -> Any:

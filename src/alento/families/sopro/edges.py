@@ -25,12 +25,12 @@ _JOIN_FADE, _FINAL_FADE = 0.01, 0.08
 
 
 class Edges:
-    def __init__(self, segment: Segment, rate: int) -> None:
-        self._segment, self._rate = segment, rate
+    def __init__(self, segment: Segment, rate: int, verbatim: bool) -> None:
+        self._segment, self._rate, self._verbatim = segment, rate, verbatim
         self._frame = self._samples(_FRAME)
         self._lead = self._samples(_FIRST_LEAD if segment.first else _LATER_LEAD)
         self._skip = 0 if segment.first else self._samples(_LATER_SKIP)
-        self._rise = 0 if segment.first else self._samples(_JOIN_FADE)
+        self._rise = 0 if segment.first and verbatim else self._samples(_JOIN_FADE)
         self._fall = self._samples(_FINAL_FADE if segment.last else _JOIN_FADE)
 
     def whole(self, samples: Floats) -> Floats:
@@ -41,11 +41,11 @@ class Edges:
             return fade(soft_limit(samples), fall=self._fall)
         return soft_limit(fade(samples, fall=self._fall))
 
-    def live(self, pieces: Iterable[tuple[Floats, bool]], drop_faint: bool) -> Iterator[Floats]:
+    def live(self, pieces: Iterable[tuple[Floats, bool]]) -> Iterator[Floats]:
         """Holds pieces back until speech starts.
 
-        If no start is ever found, the makers drop the segment (`drop_faint`). That can lose a faint or very short
-        word, so otherwise what is held is still given at the end.
+        If no start is ever found, the makers drop the segment. That can lose a faint or very short word, so unless
+        the request is verbatim, what is held is still given at the end.
         """
         held: Floats | None = np.zeros(0, np.float32)
         dropped = 0
@@ -53,7 +53,7 @@ class Edges:
             if held is not None:
                 held = np.concatenate([held, samples])
                 onset = self._onset(held)
-                if onset is None and (drop_faint or not last):
+                if onset is None and (self._verbatim or not last):
                     excess = max(0, len(held) - self._samples(_HOLD))
                     held, dropped = held[excess:], dropped + excess
                     continue

@@ -67,11 +67,11 @@ class SoproNarrator:
 
         if next(iter(tokens), None) is None:
             return
-        edges = Edges(segment, self.sample_rate)
+        edges = Edges(segment, self.sample_rate, self.options.verbatim)
         volume = gain(min(_OUTPUT_LEVEL_DB - float(self.reference.level_db), _MAX_GAIN_DB))
         if self.primed:
             pieces = self.renderer.live(self.primed(), tokens, noise)
-            yield from edges.live(((samples * volume, last) for samples, last in pieces), self.options.verbatim)
+            yield from edges.live((samples * volume, last) for samples, last in pieces)
         else:
             samples = self.renderer.offline(self.reference, self.prompt_noise, list(tokens), noise, self.options.steps)
             yield edges.whole(samples * volume)

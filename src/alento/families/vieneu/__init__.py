@@ -6,9 +6,9 @@ from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.families.contract import Family
 from alento.families.vieneu import checkpoint
-from alento.families.vieneu.presets import load_preset, names_preset
+from alento.families.vieneu.presets import PRESETS, load_preset, names_preset
 
-__all__ = ["REPO", "download", "load", "names_preset", "recognises"]
+__all__ = ["PRESETS", "REPO", "download", "load", "names_preset", "recognises"]
 
 REPO = checkpoint.REPO
 

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from alento.arrays import Floats, Ints
+from alento.audio.levels import fade_ends
 from alento.families.caching import Replay
 from alento.families.contract import RAN_TO_LIMIT, TOO_SHORT, Fault, Segment
 from alento.families.vieneu import text as vietnamese
@@ -18,6 +19,8 @@ from alento.families.vieneu.tokenizer import Tokenizer
 from alento.voices.contents import Packaged
 
 LANGUAGES = ("vi", "en")
+
+_FADE_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
@@ -86,4 +89,5 @@ class VieNeuTake:
         return None
 
     def audio(self) -> Iterator[Floats]:
-        return (piece if self._options.stereo else piece.mean(axis=1) for piece in self._pieces)
+        pieces = (piece if self._options.stereo else piece.mean(axis=1) for piece in self._pieces)
+        return pieces if self._options.verbatim else fade_ends(pieces, round(_FADE_SECONDS * self._rate))

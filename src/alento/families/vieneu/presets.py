@@ -15,11 +15,11 @@ from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged
 _REPO, _FOLDER, _MANIFEST = replace(REPO, revision=None), "gguf/voices", "manifest.json"  # no revision is known
 
 # So that a name can choose the model without asking the hub. The manifest has the last word.
-_KNOWN = (
+PRESETS = (
     "adam adam_bua anh_khoi doan_trang duc_tri kim_thanh mai_anh manh_dung minh_duc minh_quan_pro minh_triet my_duyen "
     "ngoc_huyen ngoc_linh ngoc_tran pham_tuyen quang_son quynh_anh thai_son thanh_binh thien_tam_duc thuc_doan "
     "thuy_dung truc_ly xuan_vinh"
-)
+).split()
 _RENAMED = {"hai_dang": "minh_quan_pro", "thien_minh": "anh_khoi", "quoc_tuan": "manh_dung"}  # in the makers' SDK
 
 
@@ -30,7 +30,7 @@ def _slug(name: str) -> str:
 
 
 def names_preset(name: str) -> bool:
-    return _slug(name) in _KNOWN.split()
+    return _slug(name) in PRESETS
 
 
 def load_preset(source: Path | Repo, name: str | None) -> Packaged | None:

@@ -1,0 +1,1 @@
+"""audio.cpp's words, in Alento's."""

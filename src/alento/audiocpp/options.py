@@ -1,0 +1,51 @@
+"""audio.cpp's request options, under their present and older names. Alento's own names pass as they are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from alento.errors import InputError
+from alento.families.options import typed
+
+_NAMES = {
+    "num_inference_steps": "steps",
+    "max_duration_sec": "max_seconds",
+    "min_duration_sec": "min_seconds",
+    "reference_duration_sec": "ref_seconds",
+    "babble_retries": "retries",
+    "frame_cap": "auto_frame_cap",
+    "text_chunk_min": "text_chunk_min_size",
+}
+_ZERO_IF_NEGATIVE = ("temperature", "top_k", "retries", "subtalker_temperature", "subtalker_top_k")
+_SWITCHES = ("do_sample", "auto_frame_cap", "x_vector_only_mode", "encode_reference_only", "denoise")
+_WORDS_FOR_SWITCHES = {"1": True, "yes": True, "on": True, "0": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Translated:
+    speaking: dict[str, object] = field(default_factory=dict)  # for `speak` and `stream`
+    casting: dict[str, object] = field(default_factory=dict)  # for `voice`
+
+
+def translate(given: Mapping[str, object]) -> Translated:
+    """Values may be text, as audio.cpp has them all. None counts as absent."""
+    options = {_NAMES.get(name, name): _value(name, value) for name, value in given.items() if value is not None}
+    if not isinstance(sampling := options.pop("do_sample", True), bool):
+        raise InputError(f"do_sample must be true or false, not {sampling!r}")
+    if not sampling:
+        options |= {name: 0 for name in ("temperature", "subtalker_temperature") if name in {"temperature", *options}}
+    casting: dict[str, object] = {name: options.pop(name) for name in ("ref_seconds", "denoise") if name in options}
+    return Translated(options, casting)
+
+
+def _value(name: str, value: object) -> object:
+    name = _NAMES.get(name, name)
+    if isinstance(value, str) and name != "language":
+        value = typed(value)
+    if name in _SWITCHES:
+        return _WORDS_FOR_SWITCHES.get(str(value).lower(), value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if name in _ZERO_IF_NEGATIVE and value < 0:
+            return 0
+        if name.endswith("top_p") and not 0 < value <= 1:
+            return 1  # which keeps every token, as such a value does there
+    return value

@@ -1,0 +1,102 @@
+"""`alento serve`."""
+
+import argparse
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alento.casting import find_stored, no_such_voice
+from alento.choosing import preset_family
+from alento.cli import arguments as shared
+from alento.cli.console import say
+from alento.errors import InputError
+from alento.loading import FAMILIES, family_of
+from alento.server.settings import Offer, Settings
+
+if TYPE_CHECKING:
+    from alento.cli.arguments import Commands
+
+_HOST, _PORT = "127.0.0.1", 8000
+_MAX_REQUESTS = 1024
+
+
+def register(commands: "Commands") -> None:
+    summary = "serve a page to speak through, OpenAI's speech API, and Wyoming"
+    parser = commands.add_parser("serve", help=summary, description=f"S{summary[1:]}.")
+    models = f"{', '.join(FAMILIES)}, a folder or a hub id, to load at the start (default: each on first use)"
+    parser.add_argument("--model", action="extend", nargs="+", default=[], metavar="M", help=models)
+    parser.add_argument("--voice", metavar="V", help="the voice of requests that name none, or one of OpenAI's")
+    shared.add_pronunciations_argument(parser)
+    parser.add_argument("--host", metavar="H", help=f"(default: {_HOST}, which only this machine can reach)")
+    parser.add_argument("--port", type=int, metavar="N", help=f"(default: {_PORT})")
+    parser.add_argument("--wyoming-port", type=int, metavar="N", help="for Home Assistant; 10200 is usual")
+    parser.add_argument("--max-requests", type=int, default=Settings.max_requests, metavar="N", help="at one time")
+    access = parser.add_argument_group("access")
+    access.add_argument("--api-key", metavar="KEY", help="(default: ALENTO_API_KEY, which ps does not show)")
+    access.add_argument("--no-auth", action="store_true", help="let other machines in without a key")
+    access.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="a name for this server")
+    folders = "let voice_ref name files in this folder"
+    access.add_argument("--allow-folder", action="append", default=[], type=Path, metavar="FOLDER", help=folders)
+    shared.add_runtime_arguments(parser.add_argument_group("runtime"))
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from alento.server import running
+    from alento.server.service import Service
+
+    settings = _settings(arguments)
+    host, port = arguments.host or _HOST, _PORT if arguments.port is None else arguments.port
+    if not running.is_loopback(host) and not arguments.no_auth:
+        _check_exposure(host, settings, arguments.wyoming_port is not None)
+    with ExitStack() as stack:
+        http, wyoming = stack.enter_context(running.listen(host, port)), None
+        if arguments.wyoming_port is not None:
+            wyoming = stack.enter_context(running.listen(host, arguments.wyoming_port))
+
+        def announce() -> None:
+            if wyoming:
+                say(f"Wyoming is at tcp://{running.address_of(wyoming)}")
+            say(f"Alento is at http://{running.address_of(http)} (Ctrl+C stops it)")
+
+        service = Service(settings)
+        service.warm_up()
+        running.serve(service, http, wyoming, announce)
+
+
+def _check_exposure(host: str, settings: Settings, with_wyoming: bool) -> None:
+    risk = f"anyone who can reach {host} could speak in your voices"
+    if not settings.api_key:
+        raise InputError(f"{risk}; set an API key with --api-key or ALENTO_API_KEY, or pass --no-auth")
+    if with_wyoming:
+        raise InputError(f"Wyoming has no keys, so {risk}; pass --no-auth as well, and the key still guards HTTP")
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    if arguments.max_requests not in range(1, _MAX_REQUESTS + 1):
+        raise InputError(f"--max-requests must be from 1 to {_MAX_REQUESTS}")
+    if arguments.voice is not None and not find_stored(arguments.voice) and not preset_family(arguments.voice):
+        raise no_such_voice(arguments.voice)
+    folders = tuple(folder.expanduser().resolve() for folder in arguments.allow_folder)
+    if missing := [folder for folder in folders if not folder.is_dir()]:
+        raise InputError(f"there is no folder {missing[0]}; correct --allow-folder")
+    return Settings(
+        _offers(arguments.model),
+        shared.runtime(arguments),
+        arguments.voice,
+        arguments.pronunciations or {},
+        (arguments.api_key or os.environ.get("ALENTO_API_KEY", "")).strip() or None,
+        folders,
+        tuple(arguments.allow_host),
+        arguments.max_requests,
+    )
+
+
+def _offers(models: list[str]) -> dict[str, Offer]:
+    named: dict[str, Offer] = {}
+    for model in models:
+        family = family_of(model)
+        if named.setdefault(family, Offer(family, model, preload=True)).source != model:
+            raise InputError(f"{named[family].source} and {model} would both be served as {family}; name only one")
+    return {family: Offer(family, family) for family in FAMILIES} | named

@@ -1,0 +1,1 @@
+"""`alento serve`: the page, OpenAI's speech API, a WebSocket and Wyoming, all over one `Service`."""

@@ -1,0 +1,66 @@
+"""The HTTP application: its routes, put together."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from alento.errors import AlentoError
+from alento.server.guard import Guard, refusal_response
+from alento.server.refusals import Refusal, as_refusal
+from alento.server.service import Service
+from alento.server.socket_route import socket_route
+from alento.server.speech_route import speech_route
+from alento.server.voice_routes import voice_routes
+
+PAGE_FOLDER = Path(__file__).with_name("page")
+
+_PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def create_app(service: Service) -> ASGIApp:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)  # its pages of documentation would load from a CDN
+    for router in (speech_route, voice_routes, socket_route, _status_routes):
+        app.include_router(router(service))
+    for kind in (AlentoError, ValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _refuse)
+    page = {f"/{path.name}": path for path in PAGE_FOLDER.iterdir() if path.suffix in _PAGE_TYPES}
+    page["/"] = page.pop("/index.html")
+
+    async def page_file(request: Request) -> Response:
+        path = page[request.url.path]
+        return Response(path.read_bytes(), media_type=_PAGE_TYPES[path.suffix])
+
+    for path in page:
+        app.add_route(path, page_file)
+    return Guard(app, service.settings, public_paths={*page, "/health"})
+
+
+def _status_routes(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/health")
+    async def health() -> dict[str, object]:
+        return {"status": "ok", "backend": service.settings.runtime.device or "cpu", "models": len(service.models.all)}
+
+    @router.get("/v1/models")
+    @router.get("/v1/audio/models")
+    async def models() -> dict[str, object]:
+        listed = [model.describe() for model in service.models.all]
+        return {"object": "list", "data": listed, "models": listed}  # OpenAI's key, and Open WebUI's
+
+    @router.get("/metrics")
+    async def metrics() -> Response:
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        hint = "; speech is at POST /v1/audio/speech" if error.status_code in (404, 405) else ""
+        error = Refusal(error.status_code, f"{error.detail}{hint}")
+    return refusal_response(as_refusal(error))

@@ -1,0 +1,88 @@
+"""Who may ask, and how much they may send. Every HTTP request and WebSocket passes here first."""
+
+import hmac
+import ipaddress
+import json
+import re
+import socket
+from collections.abc import Collection
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from alento.server import voice_routes
+from alento.server.refusals import Refusal
+from alento.server.settings import Settings
+
+MAX_BODY_BYTES, MAX_UPLOAD_BYTES = 16 << 20, 256 << 20
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; media-src blob:; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def refusal_response(refusal: Refusal) -> Response:
+    return Response(json.dumps(refusal.body), refusal.status, refusal.headers, "application/json")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings, public_paths: Collection[str]) -> None:
+        self._app, self._key, self._public = app, settings.api_key, public_paths
+        machine = socket.gethostname().lower()
+        self._names = {"localhost", machine, f"{machine}.local", *map(str.lower, settings.allowed_hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        limit, received = MAX_UPLOAD_BYTES if scope["path"] == voice_routes.PATH else MAX_BODY_BYTES, 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            _check_size(received := received + len(message.get("body", b"")), limit)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            self._check_sender(scope, headers := Headers(scope=scope))
+            _check_size(int(headers.get("content-length", 0)), limit)
+        except Refusal as refusal:
+            await refusal_response(refusal)(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, receive_within_limit, send_with_headers)
+
+    def _check_sender(self, scope: Scope, headers: Headers) -> None:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        sent = given.strip().encode("latin-1")
+        has_key = bool(self._key and scheme.lower() == "bearer" and hmac.compare_digest(sent, self._key.encode()))
+        host = headers.get("host", "").lower()
+        # A web page can point its own name at this machine. It cannot make an address its own, nor know the key.
+        name = re.sub(r":\d*$", "", host).strip("[]")
+        if not (has_key or name in self._names or _is_address(name)):
+            raise Refusal(403, f"this server does not answer to {name!r}; start it with --allow-host {name}")
+        is_link = scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate"
+        is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not is_link
+        if is_foreign or headers.get("origin", f"://{host}").lower().partition("://")[2] != host:
+            raise Refusal(403, "other web pages may not use this server; open the server's own page")
+        if self._key and not has_key and scope["path"] not in self._public:
+            raise Refusal(401, "the API key is missing or wrong; send it as the header Authorization: Bearer KEY")
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Refusal(413, f"the request is over the limit of {limit >> 20} MB; send less")
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,74 @@
+// The back end that is `alento serve`.
+
+const VOICES = "v1/audio/voices";
+
+/** @type {import("./contract.js").Backend} */
+export const backend = {
+  languages: ["en", "pt", "fr", "de", "vi"],
+  changesSpeed: true,
+
+  async voices() {
+    return (await (await ask(VOICES)).json()).voices;
+  },
+
+  async addVoice(name, clip, language) {
+    const body = new FormData();
+    for (const [field, value] of Object.entries({ name, language, audio_sample: clip })) body.set(field, value);
+    return (await ask(VOICES, { method: "POST", body })).json();
+  },
+
+  async exportVoice(id) {
+    return new File([await (await ask(`${VOICES}/${encodeURIComponent(id)}/export`)).blob()], `${id}.voice`);
+  },
+
+  async removeVoice(id) {
+    await ask(`${VOICES}/${encodeURIComponent(id)}`, { method: "DELETE" });
+  },
+
+  async *speak({ text, ...manner }, signal, warn) {
+    const body = JSON.stringify({ input: text, response_format: "pcm", stream_format: "sse", ...manner });
+    for await (const event of events(await ask("v1/audio/speech", { method: "POST", body, signal }))) {
+      if (event.type === "error") throw new Error(event.error.message);
+      if (event.type === "speech.audio.done") return event.warnings.forEach(warn);
+      yield new Int16Array(Uint8Array.from(atob(event.audio), (byte) => byte.charCodeAt(0)).buffer);
+    }
+    throw new Error("the server stopped before the end; check that alento serve is still running");
+  },
+
+  async waitingFor() {
+    for (const { id, status, download } of (await (await ask("v1/models")).json()).data) {
+      if (status === "loading") return { label: `Getting ${id} ready` };
+      if (download) return { label: `Downloading ${download.file} for ${id}`, share: download.done / download.total };
+    }
+    return undefined;
+  },
+};
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [request]
+ * @returns {Promise<Response>}
+ */
+async function ask(path, request = {}) {
+  const key = localStorage.getItem("api-key");
+  const headers = new Headers(key ? { Authorization: `Bearer ${key}` } : {});
+  const response = await fetch(path, { ...request, headers }).catch(() => {
+    throw new Error("the server does not answer; check that alento serve is still running");
+  });
+  if (response.ok) return response;
+  const typed = response.status === 401 && prompt("This server needs its API key.")?.replace(/[^ -~]/g, "");
+  if (!typed) throw new Error((await response.json()).error.message);
+  localStorage.setItem("api-key", typed);
+  return ask(path, request);
+}
+
+/** @param {Response} response */
+async function* events({ body }) {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read; (read = await reader?.read())?.value; ) {
+    const whole = (rest + read.value).split("\n\n");
+    rest = whole.pop() ?? "";
+    yield* whole.map((event) => JSON.parse(event.slice("data: ".length)));
+  }
+}

@@ -1,0 +1,58 @@
+"""Failures, as clients are told of them."""
+
+import logging
+
+from pydantic import ValidationError
+
+from alento.errors import AlentoError, InputError, ModelError
+
+log = logging.getLogger(__name__)
+
+_CODES = {
+    400: "bad_input",
+    401: "invalid_api_key",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "name_taken",
+    413: "too_large",
+    429: "server_busy",
+    503: "model_unavailable",
+}
+
+
+class Refusal(AlentoError):
+    def __init__(self, status: int, message: str, param: str | None = None) -> None:
+        super().__init__(message)
+        self.status, self.param = status, param
+        self.code = _CODES.get(status, "server_error")
+
+    @property
+    def body(self) -> dict[str, object]:
+        """In OpenAI's shape."""
+        kind = "server_error" if self.status >= 500 else "invalid_request_error"
+        return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
+
+    @property
+    def headers(self) -> dict[str, str]:
+        if self.status == 429:
+            return {"Retry-After": "1"}
+        # OpenAI's client would send a 409 or a 5xx twice more, to the same end.
+        return {"X-Should-Retry": "false"} | ({"WWW-Authenticate": "Bearer"} if self.status == 401 else {})
+
+
+def as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        field = str(first["loc"][0]) if first["loc"] else None
+        return Refusal(400, f"{field or 'the request'}: {first['msg']}", field)
+    if isinstance(error, InputError):
+        return Refusal(400, str(error))
+    if isinstance(error, ModelError):
+        log.error("%s", error)
+        return Refusal(503, str(error))
+    # The message of an unforeseen error may quote the user's words, so only the client sees it.
+    log.error("a request failed with an unexpected %s", type(error).__name__)
+    return Refusal(500, f"unexpected {type(error).__name__}: {error}; please report this")

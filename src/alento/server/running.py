@@ -1,0 +1,87 @@
+"""Listening, and shutting down."""
+
+import asyncio
+import errno
+import ipaddress
+import logging
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+import uvicorn
+
+from alento.errors import InputError
+from alento.server.app import create_app
+from alento.server.guard import MAX_BODY_BYTES
+from alento.server.service import Service
+from alento.server.wyoming import MAX_EVENT_BYTES, WyomingConnection
+
+_GRACE_SECONDS = 3  # for replies to finish, and again for their threads
+
+
+def resolve(host: str, port: int) -> tuple[socket.AddressFamily, str, int]:
+    if port not in range(1 << 16):
+        raise InputError(f"there is no port {port}; choose one from 0 to 65535")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError) as error:
+        raise InputError(f"cannot find the host {host!r}; give one of this machine's addresses") from error
+    family, *_, address = min(found)  # IPv4 if there is one
+    return family, str(address[0]), port
+
+
+def is_loopback(host: str) -> bool:
+    return ipaddress.ip_address(resolve(host, 0)[1]).is_loopback
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family, address, port = resolve(host, port)
+    try:
+        listener = socket.create_server((address, port), family=family)
+    except OSError as error:
+        remedy = "choose another port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "choose another host"
+        raise InputError(f"cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}; {remedy}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a small chunk can wait 40 ms for company
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def serve(service: Service, http: socket.socket, wyoming: socket.socket | None, ready: Callable[[], None]) -> None:
+    """Until the process is told to stop."""
+    # Their lines would hold paths, voices' names and the messages of errors.
+    for name in ("uvicorn", "asyncio", "python_multipart"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    config = uvicorn.Config(
+        create_app(service),
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="websockets-sansio",
+        ws_max_size=MAX_BODY_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)  # uvicorn raises the signal again at the end, for this handler
+    ready()
+    asyncio.run(_run(server, service, http, wyoming))
+    if not service.turns.drain(_GRACE_SECONDS):
+        os._exit(0)  # a download cannot be interrupted; it resumes next time, and every other write is atomic
+
+
+async def _run(server: uvicorn.Server, service: Service, http: socket.socket, wyoming: socket.socket | None) -> None:
+    async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        await WyomingConnection(service, reader, writer).listen()
+
+    async with AsyncExitStack() as stack:
+        if wyoming:
+            stack.callback((await asyncio.start_server(connected, sock=wyoming, limit=MAX_EVENT_BYTES)).close)
+        await server.serve([http])

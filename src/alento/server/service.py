@@ -1,0 +1,104 @@
+"""What every front of the server asks for: a place in the queue, and speech."""
+
+import asyncio
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from alento.audio.audio import Audio
+from alento.audiocpp.options import translate
+from alento.casting import Found, cast
+from alento.choosing import preset_family, suited_model
+from alento.errors import Report
+from alento.narration import narrate
+from alento.server.fragments import Fragments, check_length
+from alento.server.metrics import Metrics
+from alento.server.models import Models, ServedModel
+from alento.server.refusals import as_refusal
+from alento.server.settings import Settings
+from alento.server.turns import Place, Turns
+from alento.server.voices import Voices
+from alento.voices.contents import Contents, Recording
+
+_MAX_WARNINGS = 20
+
+
+@dataclass(frozen=True)
+class Order:
+    text: str | Fragments
+    model: str | None = None
+    voice: str | Path | Recording | None = None
+    options: Mapping[str, object] = field(default_factory=dict)  # under our names or audio.cpp's
+    warnings: list[str] = field(default_factory=list)  # filled as the speech is made
+
+    def report(self, warning: str) -> None:
+        if len(self.warnings) < _MAX_WARNINGS:
+            self.warnings.append(warning)
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.models, self.voices, self.turns = Models(settings), Voices(settings), Turns(settings.max_requests)
+        self.metrics = Metrics(self.turns.__len__)
+
+    @contextmanager
+    def place(self, front: str) -> Iterator[Place]:
+        """Whatever goes wrong in the block comes out of it as a `Refusal`."""
+        outcome = "done"
+        try:
+            with self.turns.place() as place:
+                yield place
+        except (asyncio.CancelledError, ConnectionError, TimeoutError):
+            outcome = "abandoned"
+            raise
+        except Exception as error:
+            outcome = (refusal := as_refusal(error)).code
+            raise refusal from None
+        finally:
+            self.metrics.requests.labels(front, outcome).inc()
+
+    def speech(self, order: Order, place: Place) -> Generator[Audio, None, None]:
+        """For the place's thread. Bad input fails before the first chunk."""
+        opening, text = (order.text, order.text) if isinstance(order.text, str) else order.text.open(place)
+        check_length(len(opening))
+        started, options = time.monotonic(), translate(order.options)
+        language = str(options.speaking.get("language") or "") or None
+        source = self.voices.find(order.voice)
+        model = self.choose(order.model, source, language, opening)
+        voice = self.cast(model, source, order.report, language=language if source is None else None, **options.casting)
+        with model.showing_downloads():
+            narrator = model.family().narrator(voice, self._with_pronunciations(options.speaking), live=True)
+        with closing(narrate(narrator, text, live=True, report=order.report)) as chunks:
+            yield from self.metrics.watch(place.in_turns(chunks), model.id, started)
+
+    def choose(self, name: str | None, voice: Found | str | None, language: str | None, text: str = "") -> ServedModel:
+        if model := self.models.named(name):
+            return model
+        if isinstance(voice, str) and not preset_family(voice):
+            raise self.voices.unknown(voice)
+        return self.models.of_family(suited_model(voice, language, text))
+
+    def cast(self, model: ServedModel, source: Found | str | None, report: Report, **settings: Any) -> Contents:
+        family = model.family()
+        with model.showing_downloads():
+            found = self.voices.preset(family, source) if isinstance(source, str) else source
+            return cast(family, found, report=report, **settings)
+
+    def warm_up(self) -> None:
+        """Load the models that the owner named, and speak in the owner's voice, so that no request waits for either."""
+        for model in self.models.all:
+            if model.offer.preload:
+                model.family()
+        if self.settings.voice is not None:
+            with self.turns.place() as place, closing(self.speech(Order("Hello."), place)) as chunks:
+                next(chunks)
+
+    def _with_pronunciations(self, options: dict[str, object]) -> dict[str, object]:
+        own = options.get("pronunciations") or {}
+        if not self.settings.pronunciations or options.get("verbatim") or options.get("phonemes"):
+            return options
+        return options | {"pronunciations": {**self.settings.pronunciations, **own} if isinstance(own, dict) else own}

@@ -1,0 +1,28 @@
+"""What the server's owner has chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from alento.engines import Runtime
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A model that requests can name."""
+
+    family: str
+    source: str  # a family's name, a folder, a file or a hub id
+    preload: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    offers: Mapping[str, Offer]  # by id
+    runtime: Runtime = field(default_factory=Runtime)
+    voice: str | None = None  # what OpenAI's voice names stand for
+    pronunciations: Mapping[str, str] = field(default_factory=dict)
+    api_key: str | None = field(default=None, repr=False)
+    allowed_folders: tuple[Path, ...] = ()
+    allowed_hosts: tuple[str, ...] = ()
+    max_requests: int = 32  # speaking or waiting, at one time

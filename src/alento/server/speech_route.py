@@ -1,0 +1,92 @@
+"""`POST /v1/audio/speech`."""
+
+import asyncio
+import base64
+import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from fastapi import APIRouter, Request, Response
+from starlette.types import Message, Receive, Scope, Send
+
+from alento.server.encoding import MEDIA_TYPES, Whole, encode_live
+from alento.server.fragments import PATIENCE_SECONDS
+from alento.server.refusals import Refusal
+from alento.server.requests import SpeechRequest
+from alento.server.service import Order, Service
+
+_SIZED_FORMATS = ("wav", "flac")  # strict readers want the true length in their headers
+
+
+def speech_route(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/v1/audio/speech")
+    async def speech(request: Request) -> Response:
+        return _SpeechResponse(service, SpeechRequest.model_validate_json(await request.body()))
+
+    return router
+
+
+class _SpeechResponse(Response):
+    """Sends no 200 before there is audio, and stops the work if the client leaves, even before then."""
+
+    def __init__(self, service: Service, request: SpeechRequest) -> None:
+        super().__init__()
+        self._service, self._order = service, request.order(request.input)
+        self._format = request.response_format or "mp3"
+        self._as_events = request.stream_format == "sse"
+        self._whole = self._format in _SIZED_FORMATS and not (request.stream or request.stream_format)
+        self._started = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def departure() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        tasks = speaking, _ = asyncio.create_task(self._answer(send)), asyncio.create_task(departure())
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+        with suppress(asyncio.CancelledError, ConnectionError, TimeoutError):
+            await speaking
+
+    async def _answer(self, send: Send) -> None:
+        try:
+            with self._service.place("http") as place:
+                chunks, whole = self._service.speech(self._order, place), Whole()
+                parts = place.pull((whole.encode if self._whole else encode_live)(chunks, self._format))
+                async for part in _events(parts, self._order) if self._as_events else parts:
+                    if not self._started:
+                        self._started = True
+                        await send(self._start(whole.size))
+                    async with asyncio.timeout(PATIENCE_SECONDS):
+                        await send({"type": "http.response.body", "body": part, "more_body": True})
+        except Refusal as refusal:
+            if not self._started:
+                raise
+            if self._as_events:
+                await send({"type": "http.response.body", "body": _event({"type": "error", **refusal.body})})
+            return  # a body of plain audio is left unfinished, which is how its client can tell
+        await send({"type": "http.response.body"})
+
+    def _start(self, size: int) -> Message:
+        media_type = "text/event-stream; charset=utf-8" if self._as_events else MEDIA_TYPES[self._format]
+        headers = {"content-type": media_type} | (
+            {"content-length": str(size)} if size else {"x-accel-buffering": "no"}
+        )
+        encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+        return {"type": "http.response.start", "status": 200, "headers": encoded}
+
+
+async def _events(parts: AsyncIterator[bytes], order: Order) -> AsyncIterator[bytes]:
+    async for part in parts:
+        yield _event({"type": "speech.audio.delta", "audio": base64.b64encode(part).decode()})
+    usage = dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0)  # clients expect them; none is billed
+    yield _event({"type": "speech.audio.done", "usage": usage, "warnings": order.warnings})
+
+
+def _event(fields: dict[str, object]) -> bytes:
+    return f"data: {json.dumps(fields)}\n\n".encode()

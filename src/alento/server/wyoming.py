@@ -1,0 +1,133 @@
+"""Home Assistant's protocol."""
+
+import asyncio
+from functools import partial
+from importlib.metadata import version
+from typing import Any, cast
+
+from pydantic import BaseModel, ValidationError
+from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.error import Error
+from wyoming.event import Event, Eventable, async_read_event, async_write_event
+from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
+from wyoming.ping import Ping, Pong
+from wyoming.tts import SynthesizeStopped
+
+from alento.server.conversation import Conversation
+from alento.server.encoding import PCM_RATE
+from alento.server.fragments import Fragments
+from alento.server.refusals import Refusal, as_refusal
+from alento.server.requests import Name
+from alento.server.service import Order, Service
+from alento.text.spoken import LANGUAGES
+
+MAX_EVENT_BYTES = 1 << 20
+
+_SAMPLES: dict[str, Any] = {"rate": PCM_RATE, "width": 2, "channels": 1}
+
+
+class _Voice(BaseModel):
+    name: Name | None = None
+    language: Name | None = None
+
+
+class _Fields(BaseModel):
+    text: str = ""
+    voice: _Voice | None = None
+
+    def order(self, text: str | Fragments) -> Order:
+        voice = self.voice or _Voice()
+        return Order(text, voice=voice.name, options={"language": voice.language})
+
+
+class _BoundedReader:
+    """The library reads as many bytes as an event claims to have."""
+
+    def __init__(self, reader: asyncio.StreamReader) -> None:
+        self._reader, self.readline = reader, reader.readline
+
+    async def readexactly(self, count: int) -> bytes:
+        if count > MAX_EVENT_BYTES:
+            raise Refusal(413, f"an event is over the limit of {MAX_EVENT_BYTES >> 20} MB; split the text")
+        return await self._reader.readexactly(count)
+
+
+class WyomingConnection:
+    def __init__(self, service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._service, self._conversation = service, Conversation(service, "wyoming")
+        self._reader, self._writer = cast(asyncio.StreamReader, _BoundedReader(reader)), writer
+        self._text: Fragments | None = None  # of the stream that is being written
+
+    async def listen(self) -> None:
+        try:
+            while event := await async_read_event(self._reader):
+                await self._obey(event)
+        except (Refusal, ValidationError) as error:
+            await self._fail(as_refusal(error))
+        except (OSError, EOFError, LookupError, TypeError, AttributeError):  # gone, or not speaking Wyoming
+            return
+        finally:
+            await self._conversation.stop()
+            self._writer.close()
+
+    async def _obey(self, event: Event) -> None:
+        fields = partial(_Fields.model_validate, event.data or {})
+        match event.type, self._text:
+            case "describe", _:
+                await self._send(await asyncio.to_thread(self._info))
+            case "ping", _:
+                await self._send(Pong(Ping.from_event(event).text))
+            case "synthesize", None:  # inside a stream it only repeats the text, for older servers
+                self._conversation.queue(partial(self._reply, fields().order(fields().text)))
+            case "synthesize-start", None:
+                self._text = Fragments()
+                self._conversation.queue(partial(self._reply, fields().order(self._text)))
+            case "synthesize-chunk", Fragments() as text:
+                text.write(fields().text)
+            case "synthesize-stop", Fragments() as text:
+                text.end()
+                self._text = None
+
+    async def _reply(self, order: Order) -> None:
+        started = False
+
+        async def send_audio(samples: bytes) -> None:
+            nonlocal started
+            if not started:
+                started = True
+                await self._send(AudioStart(**_SAMPLES))
+            await self._send(AudioChunk(audio=samples, **_SAMPLES))
+
+        try:
+            await self._conversation.speak(order, send_audio)
+        except Refusal as refusal:
+            await self._fail(refusal)
+            return
+        await self._send(AudioStop())
+        if isinstance(order.text, Fragments):
+            await self._send(SynthesizeStopped())
+
+    def _info(self) -> Info:
+        about: dict[str, Any] = {"attribution": Attribution("Alento", ""), "installed": True}
+        about["version"] = version("alento")
+        voices = [
+            TtsVoice(voice.id, description=voice.id, languages=_languages(voice.language), **about)
+            for voice in self._service.voices.listed()
+        ]
+        description = "Private, fast, on-device voice cloning"
+        program = TtsProgram("alento", description=description, voices=voices, **about)
+        program.supports_synthesize_streaming = True
+        return Info(tts=[program])
+
+    async def _fail(self, refusal: Refusal) -> None:
+        """Home Assistant goes on waiting after an error, until the connection closes."""
+        await self._send(Error(str(refusal), refusal.code))
+        self._writer.close()
+
+    async def _send(self, message: Eventable) -> None:
+        await async_write_event(message.event(), self._writer)
+
+
+def _languages(own: str | None) -> list[str]:
+    """A voice is offered only under the languages that it lists."""
+    return [own] if own else [*LANGUAGES, "vi"]
