@@ -7,10 +7,10 @@ from pathlib import Path
 
 import alento
 from alento.engines import available_engines
-from benchmarks import load, sopro, vieneu
+from benchmarks import gguf, load, sopro, vieneu
 from benchmarks.harness import machine
 
-PARTS = ("sopro", "process", "limits", "memory", "vieneu", "load")
+PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -34,5 +34,7 @@ with tempfile.TemporaryDirectory() as temporary:
         sopro.memory(*files, arguments.threads)
     if "vieneu" in arguments.only:
         vieneu.compare(workshop, *how)
+    if "gguf" in arguments.only:
+        gguf.warm_start(workshop, files[0])
     if "load" in arguments.only:
         load.measure(*files, arguments.threads)

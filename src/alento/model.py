@@ -26,7 +26,7 @@ def load(
     device: str | None = None,
     revision: str | None = None,
 ) -> "Model":
-    """Load a model by its family's name, from a folder, or by its hub id.
+    """Load a model by its family's name, from a folder or a GGUF file, or by its hub id.
 
     The first load downloads the model if need be and prepares it for this machine. After that, nothing
     touches the network. `threads` defaults to all the cores that the process may use.

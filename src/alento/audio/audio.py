@@ -1,14 +1,15 @@
 """The value that speech travels in."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from alento.arrays import Floats
-from alento.audio.encode import encoder, format_for
+from alento.audio.encode import Format, encoder, format_for
 from alento.errors import InputError
 from alento.files import atomic_write
 
@@ -40,7 +41,12 @@ class Audio:
 
 def save_chunks(chunks: Iterable[Audio], path: Path) -> None:
     """Write chunks as they come. A bad name or place is reported before the first one is asked for."""
-    format = format_for(path)
-    with atomic_write(path) as file, encoder(file, format) as write:
+    with saving(path, format_for(path)) as write:
         for chunk in chunks:
-            write(chunk.samples, chunk.sample_rate)
+            write(chunk)
+
+
+@contextmanager
+def saving(path: Path, format: Format) -> Iterator[Callable[[Audio], None]]:
+    with atomic_write(path) as file, encoder(file, format) as write:
+        yield lambda chunk: write(chunk.samples, chunk.sample_rate)

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from alento.audiocpp.voices import PARTS
 from alento.errors import InputError
 from alento.families.options import typed
 
@@ -15,7 +17,7 @@ _NAMES = {
     "frame_cap": "auto_frame_cap",
     "text_chunk_min": "text_chunk_min_size",
 }
-_ZERO_IF_NEGATIVE = ("temperature", "top_k", "retries", "subtalker_temperature", "subtalker_top_k")
+_ZERO_IF_NEGATIVE = ("temperature", "top_k", "retries")
 _SWITCHES = ("do_sample", "auto_frame_cap", "x_vector_only_mode", "encode_reference_only", "denoise")
 _WORDS_FOR_SWITCHES = {"1": True, "yes": True, "on": True, "0": False, "no": False, "off": False}
 
@@ -23,7 +25,8 @@ _WORDS_FOR_SWITCHES = {"1": True, "yes": True, "on": True, "0": False, "no": Fal
 @dataclass(frozen=True)
 class Translated:
     speaking: dict[str, object] = field(default_factory=dict)  # for `speak` and `stream`
-    casting: dict[str, object] = field(default_factory=dict)  # for `voice`
+    casting: dict[str, Any] = field(default_factory=dict)  # for `voice`
+    parts: dict[str, str] = field(default_factory=dict)  # of a VieNeu voice
 
 
 def translate(given: Mapping[str, object]) -> Translated:
@@ -33,17 +36,20 @@ def translate(given: Mapping[str, object]) -> Translated:
         raise InputError(f"do_sample must be true or false, not {sampling!r}")
     if not sampling:
         options |= {name: 0 for name in ("temperature", "subtalker_temperature") if name in {"temperature", *options}}
-    casting: dict[str, object] = {name: options.pop(name) for name in ("ref_seconds", "denoise") if name in options}
-    return Translated(options, casting)
+    casting: dict[str, Any] = {name: options.pop(name) for name in ("ref_seconds", "denoise") if name in options}
+    parts = {name: str(options.pop(name)) for name in PARTS if name in options}
+    return Translated(options, casting, parts)
 
 
 def _value(name: str, value: object) -> object:
     name = _NAMES.get(name, name)
-    if isinstance(value, str) and name != "language":
+    if isinstance(value, str) and name not in ("language", *PARTS):
         value = typed(value)
     if name in _SWITCHES:
         return _WORDS_FOR_SWITCHES.get(str(value).lower(), value)
     if isinstance(value, int | float) and not isinstance(value, bool):
+        if name.startswith("subtalker_") and value < 0:
+            return None  # which leaves it to its namesake
         if name in _ZERO_IF_NEGATIVE and value < 0:
             return 0
         if name.endswith("top_p") and not 0 < value <= 1:

@@ -3,26 +3,34 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from alento.checkpoints.bundle import SideFile
 from alento.errors import ModelError
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-MAX_CONFIG_BYTES = 16 << 20
+MAX_SIDE_FILE_BYTES = 16 << 20
 
 Section = TypeVar("Section", bound="DataclassInstance")
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def read_side_file(path: SideFile) -> bytes:
     try:
         with path.open("rb") as file:
-            config = json.loads(file.read(MAX_CONFIG_BYTES))
+            data = file.read(MAX_SIDE_FILE_BYTES + 1)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}; download the model again") from error
-    except ValueError as error:
+    if len(data) > MAX_SIDE_FILE_BYTES:
+        raise ModelError(f"{path} is over the limit of {MAX_SIDE_FILE_BYTES >> 20} MB; download the model again")
+    return data
+
+
+def read_config(path: SideFile) -> dict[str, Any]:
+    try:
+        config = json.loads(read_side_file(path))
+    except (ValueError, RecursionError) as error:
         raise ModelError(f"{path} is not valid JSON ({error}); download the model again") from error
     if not isinstance(config, dict):
         raise ModelError(f"{path} is not a model's config; download the model again")

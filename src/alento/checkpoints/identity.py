@@ -13,12 +13,16 @@ def identify(paths: Iterable[Path]) -> str:
     return hashlib.sha256("".join(map(file_sha256, paths)).encode()).hexdigest()[:20]
 
 
+def file_version(path: Path) -> tuple[Path, int, int, int, int]:
+    """Changes whenever the file does."""
+    stat = path.stat()
+    return path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
 def file_sha256(path: Path) -> str:
     """Hashing the weights takes seconds, so the answer is remembered until the file changes."""
     try:
-        stat = path.stat()
-        version = (path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        memo = cache_folder() / "hashes" / hashlib.sha256(repr(version).encode()).hexdigest()
+        memo = cache_folder() / "hashes" / hashlib.sha256(repr(file_version(path)).encode()).hexdigest()
         if memo.exists():
             return memo.read_text("ascii")
         with path.open("rb") as file:

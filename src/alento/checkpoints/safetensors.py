@@ -4,34 +4,15 @@ The `safetensors` package cannot give bfloat16 to numpy, nor say which tensor a 
 """
 
 import json
-import math
 import mmap
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from alento.arrays import Array, Floats
+from alento.checkpoints.storage import STORAGES
 from alento.checkpoints.weights import StoredTensor, Weights
 from alento.errors import ModelError
 
 MAX_HEADER_BYTES = 16 << 20
-
-
-def _from_ieee(stored: Array) -> Floats:
-    return np.require(stored, np.float32, "A")
-
-
-def _from_bfloat16(stored: Array) -> Floats:
-    return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-
-
-_TYPES: dict[str, tuple[str, Callable[[Array], Floats]]] = {
-    "F32": ("<f4", _from_ieee),
-    "F16": ("<f2", _from_ieee),
-    "BF16": ("<u2", _from_bfloat16),
-}
 
 
 def open_safetensors(path: Path) -> Weights:
@@ -53,11 +34,10 @@ def open_safetensors(path: Path) -> Weights:
 
 
 def _tensor(path: Path, name: str, entry: dict[str, Any], data: memoryview) -> StoredTensor:
-    if entry["dtype"] not in _TYPES:
+    if entry["dtype"] not in ("F32", "F16", "BF16"):
         raise ModelError(f"{path}: tensor {name} has type {entry['dtype']}; use F32, F16 or BF16 weights")
-    dtype, widen = _TYPES[entry["dtype"]]
-    shape = tuple(entry["shape"])
+    storage, shape = STORAGES[entry["dtype"].lower()], tuple(entry["shape"])
     start, end = entry["data_offsets"]
-    if len(data[start:end]) != math.prod(shape) * np.dtype(dtype).itemsize:
+    if len(data[start:end]) != storage.size(shape):
         raise ModelError(f"{path}: tensor {name} is truncated; download the model again")
-    return StoredTensor(shape, np.frombuffer(data[start:end], dtype).reshape(shape), widen)
+    return StoredTensor(shape, storage.view(data[start:end], shape), storage)

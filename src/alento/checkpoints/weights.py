@@ -1,21 +1,24 @@
 """A checkpoint's tensors under their own names, read only when they are asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from alento.arrays import Array, Floats, Ints
+from alento.checkpoints.storage import Storage
 from alento.errors import ModelError
 
 Shape: TypeAlias = tuple[int, ...]
 Layout: TypeAlias = dict[str, Shape]
+
+MAX_REPEATS = 128  # of layers, stages or codebooks; the models have at most 16
 
 
 @dataclass(frozen=True)
 class StoredTensor:
     shape: Shape
     stored: Array  # mapped from disk; its first axis is the tensor's
-    widen: Callable[[Array], Floats]  # from the stored type to float32
+    storage: Storage
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Weights:
 
     def read(self, rows: Ints | slice = slice(None)) -> Floats:
         tensor = self.tensors[self.path]
-        return tensor.widen(tensor.stored[rows])
+        return tensor.storage.widen(tensor.stored[rows])
 
     @property
     def weight(self) -> Floats:
@@ -75,4 +78,6 @@ def under(prefix: str, *layouts: Layout) -> Layout:
 
 
 def repeat(prefix: str, count: int, *layouts: Layout) -> Layout:
+    if count not in range(1, MAX_REPEATS + 1):
+        raise ModelError(f"the model's config asks for {count} of {prefix}, not 1 to {MAX_REPEATS}; download it again")
     return merge(*(under(f"{prefix}.{index}", *layouts) for index in range(count)))

@@ -7,17 +7,20 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from alento.cli import download, serve, speak, text, voice
+from alento.cli import audiocpp, convert, download, serve, speak, text, voice
 from alento.cli.console import notices, say
 from alento.errors import AlentoError
 
 _USAGE_ERROR, _INTERRUPTED, _READER_GONE = 2, 130, 141
 
 
+class _UsageError(Exception):
+    pass
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        say(f"alento: {message}; see {self.prog} --help")
-        raise SystemExit(_USAGE_ERROR)
+        raise _UsageError(f"{message}; see {self.prog} --help")
 
 
 class _Version(argparse.Action):
@@ -32,15 +35,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="alento", description="Private, fast, on-device voice cloning.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (speak, voice, text, serve, download):
+    for command in (speak, voice, text, serve, convert, audiocpp, download):
         command.register(commands)
-    parsed = parser.parse_args(arguments)
+    words = sys.argv[1:] if arguments is None else arguments
+    # Scripts that were written for audio.cpp look for its own words and status.
+    failure, usage_status = ("audiocpp_cli failed", 1) if "audiocpp" in words[:1] else ("alento", _USAGE_ERROR)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         with notices():
+            parsed = parser.parse_args(words)
             parsed.run(parsed)
             sys.stdout.flush()
+    except _UsageError as error:
+        say(f"{failure}: {error}")
+        return usage_status
     except KeyboardInterrupt:
         say("alento: stopped")
         return _INTERRUPTED
@@ -48,11 +57,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return _READER_GONE
     except (AlentoError, OSError) as error:
-        say(f"alento: {error}")
+        say(f"{failure}: {error}")
         return 1
     except Exception as error:
         if os.environ.get("ALENTO_DEBUG"):
             raise
-        say(f"alento: unexpected {type(error).__name__}: {error}; set ALENTO_DEBUG=1 for details to report")
+        say(f"{failure}: unexpected {type(error).__name__}: {error}; set ALENTO_DEBUG=1 for details to report")
         return 1
     return 0

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     choices = ", ".join(FAMILIES)
-    group.add_argument("--model", metavar="M", help=f"{choices}, a folder or a hub id (default: what suits the voice)")
+    group.add_argument(
+        "--model", metavar="M", help=f"{choices}, a folder, a GGUF file or a hub id (default: what suits the voice)"
+    )
     add_runtime_arguments(group)
 
 

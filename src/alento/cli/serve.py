@@ -3,6 +3,7 @@
 import argparse
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from alento.loading import FAMILIES, family_of
 from alento.server.settings import Offer, Settings
 
 if TYPE_CHECKING:
+    from alento.audiocpp.server_config import ServerConfig
     from alento.cli.arguments import Commands
 
 _HOST, _PORT = "127.0.0.1", 8000
@@ -26,6 +28,7 @@ def register(commands: "Commands") -> None:
     parser = commands.add_parser("serve", help=summary, description=f"S{summary[1:]}.")
     models = f"{', '.join(FAMILIES)}, a folder or a hub id, to load at the start (default: each on first use)"
     parser.add_argument("--model", action="extend", nargs="+", default=[], metavar="M", help=models)
+    parser.add_argument("--config", type=Path, metavar="FILE", help="audio.cpp's server.json")
     parser.add_argument("--voice", metavar="V", help="the voice of requests that name none, or one of OpenAI's")
     shared.add_pronunciations_argument(parser)
     parser.add_argument("--host", metavar="H", help=f"(default: {_HOST}, which only this machine can reach)")
@@ -43,11 +46,15 @@ def register(commands: "Commands") -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from alento.audiocpp.server_config import read_server_config
     from alento.server import running
     from alento.server.service import Service
 
-    settings = _settings(arguments)
-    host, port = arguments.host or _HOST, _PORT if arguments.port is None else arguments.port
+    settings, host, port = _settings(arguments), _HOST, _PORT
+    if arguments.config:
+        config = read_server_config(arguments.config, lambda message: say(f"note: {message}"))
+        settings, host, port = _configured(settings, config), config.host, config.port
+    host, port = arguments.host or host, port if arguments.port is None else arguments.port
     if not running.is_loopback(host) and not arguments.no_auth:
         _check_exposure(host, settings, arguments.wyoming_port is not None)
     with ExitStack() as stack:
@@ -91,6 +98,17 @@ def _settings(arguments: argparse.Namespace) -> Settings:
         tuple(arguments.allow_host),
         arguments.max_requests,
     )
+
+
+def _configured(settings: Settings, config: "ServerConfig") -> Settings:
+    """The config's models come first, and take the place of their families' published ones."""
+    offers = {id: Offer(one.session.family, one.session.model, one.preload, one) for id, one in config.entries.items()}
+    families = {offer.family for offer in offers.values()}
+    others = {id: one for id, one in settings.offers.items() if one.preload or one.family not in families}
+    if taken := offers.keys() & others.keys():
+        raise InputError(f"two models would be served as {taken.pop()}; change the id in the config")
+    folders = (*settings.allowed_folders, *filter(None, [config.voice_folder]))
+    return replace(settings, offers=offers | others, allowed_folders=folders)
 
 
 def _offers(models: list[str]) -> dict[str, Offer]:

@@ -1,19 +1,31 @@
 """Block int8, the one kind of 8-bit weight that every engine uses."""
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from alento.arrays import Floats
+from alento.checkpoints.storage import BLOCK, Q8_0
+from alento.checkpoints.weights import Weights
 
-BLOCK = 32
+Blocks: TypeAlias = tuple[NDArray[np.int8], NDArray[np.float16]]  # codes [outputs, blocks, 32], and their scales
 
 
-def quantise(weight: Floats) -> tuple[NDArray[np.int8], NDArray[np.float16]]:
-    """[outputs, inputs] to codes [outputs, blocks, 32] and scales [outputs, blocks].
-
-    This is GGUF's Q8_0, and weights that were Q8_0 once come back as the same codes and scales.
-    """
+def quantise(weight: Floats) -> Blocks:
+    """From [outputs, inputs]. This is GGUF's Q8_0."""
     blocks = np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))).reshape(len(weight), -1, BLOCK)
     scales = (np.abs(blocks).max(axis=-1) / 127).astype(np.float16)
     divisors = np.where(scales == 0, 1, scales).astype(np.float32)
     return np.rint(blocks / divisors[..., None]).clip(-127, 127).astype(np.int8), scales
+
+
+def blocks_of(maps: Sequence[Weights]) -> Blocks:
+    """Of linear maps whose outputs stand side by side. Those that are stored in blocks are not rounded again."""
+    tensors = [w.tensors[(w / "weight").path] for w in maps]
+    parts = [
+        (tensor.stored["codes"], tensor.stored["scale"]) if tensor.storage is Q8_0 else quantise(w.weight)
+        for w, tensor in zip(maps, tensors, strict=True)
+    ]
+    return np.concatenate([codes for codes, _ in parts]), np.concatenate([scales for _, scales in parts])

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from alento.audiocpp.server_config import Entry
 from alento.checkpoints.hub import Download, watching_downloads
 from alento.engines import Runtime
 from alento.families.contract import Family
@@ -18,7 +19,8 @@ _ANY_MODEL = re.compile(r"|auto|default|local|alento|tts-\d.*|gpt-.*")
 
 class ServedModel:
     def __init__(self, id: str, offer: Offer, runtime: Runtime) -> None:
-        self.id, self.offer, self._runtime = id, offer, runtime
+        self.id, self.offer = id, offer
+        self._runtime = offer.configured.session.runtime if offer.configured else runtime
         self._family: Family | None = None
         self._loading = threading.Lock()
         self._download: Download | None = None
@@ -63,6 +65,9 @@ class Models:
             return found
         ids = ", ".join(model.id for model in self.all)
         raise Refusal(404, f"there is no model {name!r}; choose {ids}, or auto for the one that suits", "model")
+
+    def configured(self, name: str | None) -> Entry | None:
+        return model.offer.configured if (model := self.named(name)) else None
 
     def of_family(self, family: str) -> ServedModel:
         return next(model for model in self.all if model.offer.family == family)

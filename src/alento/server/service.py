@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from alento.audio.audio import Audio
 from alento.audiocpp.options import translate
+from alento.audiocpp.server_config import Preset
+from alento.audiocpp.voices import assemble, inlined
 from alento.casting import Found, cast
 from alento.choosing import preset_family, suited_model
 from alento.errors import Report
@@ -30,7 +32,7 @@ _MAX_WARNINGS = 20
 class Order:
     text: str | Fragments
     model: str | None = None
-    voice: str | Path | Recording | None = None
+    voice: str | Path | Recording | Found | None = None
     options: Mapping[str, object] = field(default_factory=dict)  # under our names or audio.cpp's
     warnings: list[str] = field(default_factory=list)  # filled as the speech is made
 
@@ -65,10 +67,15 @@ class Service:
         """For the place's thread. Bad input fails before the first chunk."""
         opening, text = (order.text, order.text) if isinstance(order.text, str) else order.text.open(place)
         check_length(len(opening))
-        started, options = time.monotonic(), translate(order.options)
+        started, order = time.monotonic(), self._as_configured(order)
+        options = translate(inlined(order.options, self.voices.allowed))
         language = str(options.speaking.get("language") or "") or None
         source = self.voices.find(order.voice)
-        model = self.choose(order.model, source, language, opening)
+        model = self.choose(order.model, source, "vi" if options.parts else language, opening)
+        if options.parts:
+            source = assemble(
+                model.family(), source if order.voice and isinstance(source, Found) else None, options.parts
+            )
         voice = self.cast(model, source, order.report, language=language if source is None else None, **options.casting)
         with model.showing_downloads():
             narrator = model.family().narrator(voice, self._with_pronunciations(options.speaking), live=True)
@@ -96,6 +103,15 @@ class Service:
         if self.settings.voice is not None:
             with self.turns.place() as place, closing(self.speech(Order("Hello."), place)) as chunks:
                 next(chunks)
+
+    def _as_configured(self, order: Order) -> Order:
+        """A model that is named by its id in audio.cpp's config takes its defaults and presets from there."""
+        if not (entry := self.models.configured(order.model)):
+            return order
+        wanted = order.voice or ""
+        preset = entry.preset(wanted) if isinstance(wanted, str) else None
+        voice, options = (preset.voice, preset.options) if isinstance(preset, Preset) else (preset or order.voice, {})
+        return replace(order, voice=voice, options={**entry.session.defaults, **options, **order.options})
 
     def _with_pronunciations(self, options: dict[str, object]) -> dict[str, object]:
         own = options.get("pronunciations") or {}

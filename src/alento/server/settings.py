@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from alento.engines import Runtime
+
+if TYPE_CHECKING:
+    from alento.audiocpp.server_config import Entry
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,7 @@ class Offer:
     family: str
     source: str  # a family's name, a folder, a file or a hub id
     preload: bool = False
+    configured: "Entry | None" = None  # by audio.cpp's server.json
 
 
 @dataclass(frozen=True)

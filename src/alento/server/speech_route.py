@@ -34,8 +34,10 @@ class _SpeechResponse(Response):
     def __init__(self, service: Service, request: SpeechRequest) -> None:
         super().__init__()
         self._service, self._order = service, request.order(request.input)
-        self._format = request.response_format or "mp3"
-        self._as_events = request.stream_format == "sse"
+        self._format, self._as_events = request.response_format or "mp3", request.stream_format == "sse"
+        if service.models.configured(request.model):  # audio.cpp's defaults
+            self._format = request.response_format or ("pcm" if request.stream or request.stream_format else "wav")
+            self._as_events |= bool(request.stream and not request.stream_format)
         self._whole = self._format in _SIZED_FORMATS and not (request.stream or request.stream_format)
         self._started = False
 

@@ -23,7 +23,9 @@ def voice_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix=PATH)
 
     @router.get("")
-    def list_voices() -> dict[str, object]:
+    def list_voices(model: str | None = None) -> dict[str, object]:
+        if entry := service.models.configured(model):  # audio.cpp's clients read plain names
+            return {"voices": [*filter(None, entry.presets), *(voice.id for voice in service.voices.listed())]}
         return {"voices": [vars(voice) | {"name": voice.id} for voice in service.voices.listed()]}
 
     @router.post("")

@@ -44,12 +44,16 @@ class Voices:
         others = [voice for voice in others if voice.id not in {own.id.lower() for own in saved}]
         return sorted([*others, *saved], key=lambda voice: ("default", "saved", "preset").index(voice.kind))
 
-    def find(self, wanted: str | Path | Recording | None) -> Found | str | None:
+    def find(self, wanted: str | Path | Recording | Found | None) -> Found | str | None:
         """A string that comes back can only be a preset's name. None is the model's own voice."""
+        if isinstance(wanted, Found):
+            return wanted
         if isinstance(wanted, Recording):
             return self._recent.get(wanted.sha256, lambda: Found(Contents(wanted)))
         if isinstance(wanted, Path):
-            return self._in_allowed_folder(wanted)
+            if found := self._read(real := self.allowed(wanted), real):
+                return found
+            raise no_such_voice(wanted)
         name = (wanted or "").strip() or DEFAULT
         if saved := Library().find(name):
             return self._read(saved, name)
@@ -76,18 +80,16 @@ class Voices:
         names = ", ".join(voice.id for voice in self.listed())
         return Refusal(400, f"there is no voice called {name!r}; the voices are {names}", "voice")
 
-    def _in_allowed_folder(self, path: Path) -> Found:
+    def allowed(self, path: Path) -> Path:
         with suppress(ValueError):  # a null byte
             real = Path(os.path.realpath(path))
             if any(real.is_relative_to(folder) for folder in self._settings.allowed_folders):
                 # A packaged voice is read from the files in its folder, any of which may be a link.
                 inner = map(os.path.realpath, real.glob("*.txt")) if os.path.isdir(real) else ()  # noqa: PTH112
                 if all(Path(file).parent == real for file in inner):
-                    if found := self._read(real, real):
-                        return found
-                    raise no_such_voice(path)
+                    return real
         remedy = "send the recording as base64, or start the server with --allow-folder FOLDER"
-        raise Refusal(403, f"voice_ref is outside the folders that this server may read; {remedy}", "voice_ref")
+        raise Refusal(403, f"that path is outside the folders that this server may read; {remedy}", "voice_ref")
 
     def _read(self, path: Path, source: str | Path) -> Found | None:
         try:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from alento.arrays import Array, Floats
+from alento.arrays import Array
+from alento.checkpoints.storage import BLOCK
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Precision
 from alento.engines.native.library import Kernel
 from alento.engines.native.structures import Matrix
-from alento.engines.quantise import BLOCK, quantise
+from alento.engines.quantise import blocks_of
 from alento.engines.stack import fuse
 from alento.engines.store import Store
 
@@ -49,12 +50,14 @@ def _write(folder: Path, kernel: Kernel, precision: Precision, maps: Mapping[str
             weight, bias = fuse(linear.parts)
             offsets: dict[str, int] = {}
             index[key] = offsets, {"outputs": len(weight), "inputs": weight.shape[1]}
-            weight = _in_panels(np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))), kernel.panel, linear.gated)
             if precision == "int8":
-                codes, scales = quantise(weight)
-                parts = {"scales": _arranged(kernel, scales), "weights": _arranged(kernel, codes.reshape(weight.shape))}
+                codes, scales = blocks_of(linear.parts)
+                parts: dict[str, Array] = {"scales": scales, "weights": codes.reshape(len(codes), -1)}
             else:
-                parts = {"weights": _arranged(kernel, weight.astype(np.float16))}
+                parts = {"weights": np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))).astype(np.float16)}
+            parts = {
+                part: _arranged(kernel, _in_panels(rows, kernel.panel, linear.gated)) for part, rows in parts.items()
+            }
             if bias is not None:
                 parts["bias"] = _in_panels(bias[:, None], kernel.panel, linear.gated)
             for part, array in parts.items():
@@ -64,7 +67,7 @@ def _write(folder: Path, kernel: Kernel, precision: Precision, maps: Mapping[str
     (folder / _INDEX).write_text(json.dumps(index))
 
 
-def _in_panels(rows: Floats, panel: int, gated: bool) -> Floats:
+def _in_panels(rows: Array, panel: int, gated: bool) -> Array:
     """Padded to whole panels. A gated map's panels each hold half gates, and then the values that they gate."""
     sides, width = 2 if gated else 1, rows.shape[1]
     parts = rows.reshape(sides, -1, width)

@@ -7,9 +7,12 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from alento.arrays import Array, Floats
+from alento.checkpoints.storage import BLOCK
+from alento.checkpoints.weights import Weights
 from alento.engines.onnx.graph import MICROSOFT, Graph
 from alento.engines.onnx.session import IS_FIRST, IS_LAST, STATE_PREFIX
-from alento.engines.quantise import BLOCK, quantise
+from alento.engines.quantise import Blocks, blocks_of, quantise
+from alento.engines.stack import fuse
 from alento.engines.vocabulary import LEAKY_SLOPE, Activation, Network, Value
 
 END = np.iinfo(np.int64).max
@@ -82,10 +85,14 @@ class Recorded(Value):
         graph.output(joined[-(before + after) :].name)
         return joined
 
-    def affine(self, weight: Floats, bias: Floats | None = None) -> Self:
+    def project(self, *maps: Weights) -> Self:
+        """Linear maps whose outputs stand side by side."""
+        return self.affine(*fuse(maps), blocks_of(maps) if self.int8 else None)
+
+    def affine(self, weight: Floats, bias: Floats | None = None, blocks: Blocks | None = None) -> Self:
         outputs, inputs = weight.shape
         if self.int8:
-            codes, scales = quantise(weight)
+            codes, scales = blocks or quantise(weight)
             y = self.op(
                 "MatMulNBits",
                 codes.view(np.uint8) ^ 0x80,  # the operator's zero is 128

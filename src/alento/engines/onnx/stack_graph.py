@@ -7,7 +7,7 @@ import numpy as np
 
 from alento.engines.onnx.graph import MICROSOFT, Graph, element_type
 from alento.engines.onnx.recording import END, Recorded
-from alento.engines.stack import Block, Stack, fuse
+from alento.engines.stack import Block, Stack
 
 
 def record_stack(stack: Stack, folder: Path, int8: bool) -> None:
@@ -22,21 +22,21 @@ def record_stack(stack: Stack, folder: Path, int8: bool) -> None:
     branches = iter(zip(vectors[0::3], vectors[1::3], vectors[2::3], strict=True))
 
     if stack.entry:
-        x = x.affine(*fuse([stack.entry]))
+        x = x.project(stack.entry)
     for index, block in enumerate(stack.blocks):
         last = index == len(stack.blocks) - 1
         gain, bias, scale = next(branches)
         q, k, v = _project(x.normalise(stack.norm, gain, bias, stack.eps), stack, block)
         attend = _causal_attention if stack.causal else _chunk_attention
         attended = attend(q, k, v, stack, index, last)
-        x = (_kept(x) if last else x) + attended.affine(*fuse([block.out])).op("Mul", scale)
+        x = (_kept(x) if last else x) + attended.project(block.out).op("Mul", scale)
         gain, bias, scale = next(branches)
         x = x + _feed_forward(x.normalise(stack.norm, gain, bias, stack.eps), stack, block).op("Mul", scale)
     if stack.ends_in_norm:
         gain, bias, _ = next(branches)
         x = x.normalise(stack.norm, gain, bias, stack.eps)
     if stack.head:
-        x = x.affine(*fuse([stack.head]))
+        x = x.project(stack.head)
     graph.output(x.name, first=True)
     graph.save()
 
@@ -53,7 +53,7 @@ def _split(x: Recorded, widths: list[int]) -> list[Recorded]:
 
 def _project(x: Recorded, stack: Stack, block: Block) -> tuple[Recorded, Recorded, Recorded]:
     widths = [heads * stack.head_dim for heads in (stack.heads, stack.kv_heads, stack.kv_heads)]
-    q, k, v = _split(x.affine(*fuse(block.qkv)), widths)
+    q, k, v = _split(x.project(*block.qkv), widths)
 
     def position(x: Recorded, which: int) -> Recorded:
         if block.qk_norm:
@@ -104,8 +104,8 @@ def _chunk_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index:
 
 
 def _feed_forward(x: Recorded, stack: Stack, block: Block) -> Recorded:
-    hidden = x.affine(*fuse(block.up))
+    hidden = x.project(*block.up)
     if stack.activation == "swiglu":
         gate, up = _split(hidden, [stack.hidden] * 2)
-        return (gate.activate("silu") * up).affine(*fuse([block.down]))
-    return hidden.activate(stack.activation).affine(*fuse([block.down]))
+        return (gate.activate("silu") * up).project(block.down)
+    return hidden.activate(stack.activation).project(block.down)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
+from alento.checkpoints.bundle import Bundle
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.engines.engine import checked_precision
@@ -12,7 +13,7 @@ from alento.errors import InputError
 from alento.families.caching import Recent
 from alento.families.contract import Family, Narrator
 from alento.families.sopro.acoustic_head import AcousticHead
-from alento.families.sopro.checkpoint import FILES, Checkpoint, open_checkpoint
+from alento.families.sopro.checkpoint import FILES, RECIPE, Checkpoint, open_checkpoint
 from alento.families.sopro.language_model import LanguageModel
 from alento.families.sopro.narrator import SoproNarrator
 from alento.families.sopro.options import default_options
@@ -22,6 +23,8 @@ from alento.families.sopro.text import LANGUAGES, Tokenizer
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Contents, Recording
 from alento.voices.speech import speech_of
+
+__all__ = ["RECIPE", "REPO", "Sopro", "checked_bundle", "download", "load", "recognises"]
 
 REPO = Repo("samuel-vitorino/sopro-v2-turbo", "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312")
 
@@ -38,7 +41,11 @@ def download(repo: Repo) -> Path:
 
 
 def load(source: Path | Repo, runtime: Runtime) -> Family:
-    return Sopro(open_checkpoint(source if isinstance(source, Path) else download(source)), runtime)
+    return Sopro(open_checkpoint(source), runtime)
+
+
+def checked_bundle(source: Path | Repo) -> Bundle:
+    return open_checkpoint(source).bundle
 
 
 class Sopro:

@@ -3,24 +3,36 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from alento.checkpoints.identity import identify
-from alento.checkpoints.safetensors import open_safetensors
+from alento.checkpoints.bundle import Bundle
+from alento.checkpoints.config import read_side_file
+from alento.checkpoints.gguf.reading import open_gguf
+from alento.checkpoints.gguf.recipe import Recipe
+from alento.checkpoints.hub import Repo
 from alento.checkpoints.weights import Weights
 from alento.families.sopro.config import Config, load_config
 from alento.families.sopro.layout import layouts
 
-FILES = (
-    "config.json",
-    "tokenizer.model",
-    "model.safetensors",
-    "semantic_encoder.safetensors",
-    "speaker_encoder.safetensors",
-    "vocoder.safetensors",
+_FILTERS = (
+    "vocoder/feature_extractor.",
+    "vocoder/head.istft.",
+    "speaker_encoder/frontend.",
+    "semantic_encoder/frontend.",
 )
+RECIPE = Recipe(
+    "sopro_tts",
+    ("model", "semantic_encoder", "speaker_encoder", "vocoder"),
+    {"config": "config.json", "tokenizer": "tokenizer.model"},
+    [
+        *((f"{start}*", "f32") for start in _FILTERS),
+        *((f"{namespace}/*", "f16") for namespace in ("semantic_encoder", "speaker_encoder", "vocoder")),
+    ],
+)
+FILES = (*RECIPE.files.values(), *(f"{namespace}.safetensors" for namespace in RECIPE.namespaces))
 
 
 @dataclass(frozen=True)
 class Checkpoint:
+    bundle: Bundle
     config: Config
     tokenizer: bytes
     identity: str
@@ -30,12 +42,13 @@ class Checkpoint:
     vocoder: Weights
 
 
-def open_checkpoint(folder: Path) -> Checkpoint:
-    config = load_config(folder / "config.json")
-    weights = {}
-    for name, layout in layouts(config).items():
-        path = folder / f"{name}.safetensors"
-        weights[name] = open_safetensors(path)
-        weights[name].require(layout, str(path))
-    identity = identify(folder / name for name in FILES)
-    return Checkpoint(config, (folder / "tokenizer.model").read_bytes(), identity, **weights)
+def open_checkpoint(source: Path | Repo) -> Checkpoint:
+    if (path := source.fetch(FILES) if isinstance(source, Repo) else source).is_file():
+        bundle = open_gguf(path)
+    else:
+        bundle = Bundle.of_folder(path, {}, {name: path / f"{name}.safetensors" for name in RECIPE.namespaces})
+    with bundle.trusting_config():
+        config = load_config(bundle.file("config.json"))
+        weights = {name: bundle.checked(name, layout) for name, layout in layouts(config).items()}
+    tokenizer = read_side_file(bundle.file("tokenizer.model"))
+    return Checkpoint(bundle, config, tokenizer, bundle.identity(*RECIPE.files.values()), **weights)

@@ -1,8 +1,8 @@
 """Sopro's `config.json`, under its own keys. The defaults are for keys that published files leave out."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from alento.checkpoints.bundle import SideFile
 from alento.checkpoints.config import read_config, section
 from alento.errors import ModelError
 
@@ -138,7 +138,7 @@ class Config:
         return self.token_samples // self.model.acoustic_mel_hop_length
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: SideFile) -> Config:
     raw = read_config(path)
     model = section(ModelConfig, raw.get("model"))
     mels = model.acoustic_mel_n_mels

@@ -1,6 +1,6 @@
 """The tensors that a config calls for, file by file."""
 
-from alento.checkpoints.weights import Layout, layer, merge, repeat, under
+from alento.checkpoints.weights import MAX_REPEATS, Layout, layer, merge, repeat, under
 from alento.families.sopro.config import Config, ModelConfig, SemanticConfig, SpeakerConfig, VocoderConfig
 
 POSITION_GROUPS = 16
@@ -106,7 +106,7 @@ def _speaker_encoder(c: SpeakerConfig) -> Layout:
     layout = _mel("frontend.mel", c.win_length, c.n_fft, c.n_mels)
     layout |= layer("stem.0.conv", c.stem_channels, c.n_mels, 5) | layer("stem.1", c.stem_channels)
     width = c.stem_channels
-    for stage, (channels, blocks) in enumerate(zip(c.stage_channels, c.blocks_per_stage, strict=False)):
+    for stage, (channels, blocks) in enumerate(zip(c.stage_channels[:MAX_REPEATS], c.blocks_per_stage, strict=False)):
         layout |= under(f"transitions.{stage}", layer("conv", channels, width, 3), layer("norm", channels))
         width, squeezed = channels, max(8, channels // c.se_reduction)
         layout |= repeat(

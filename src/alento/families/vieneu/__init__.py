@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from alento.checkpoints.bundle import Bundle
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.families.contract import Family
 from alento.families.vieneu import checkpoint
 from alento.families.vieneu.presets import PRESETS, load_preset, names_preset
 
-__all__ = ["PRESETS", "REPO", "download", "load", "names_preset", "recognises"]
+__all__ = ["PRESETS", "RECIPE", "REPO", "checked_bundle", "download", "load", "names_preset", "recognises"]
 
-REPO = checkpoint.REPO
+REPO, RECIPE = checkpoint.REPO, checkpoint.RECIPE
 
 
 def recognises(folder: Path) -> bool:
@@ -29,3 +30,9 @@ def load(source: Path | Repo, runtime: Runtime) -> Family:
     from alento.families.vieneu.family import VieNeu  # only now, since it brings in the text front end
 
     return VieNeu(source, runtime)
+
+
+def checked_bundle(source: Path | Repo) -> Bundle:
+    if isinstance(source, Repo):
+        source.fetch([f"{checkpoint.CURRENT}/tokenizer_config.json"])  # which only audio.cpp reads
+    return checkpoint.open_checkpoint(source).bundle

@@ -1,11 +1,12 @@
 """VieNeu's files, from the hub or a folder, opened and checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from alento.checkpoints.bundle import Bundle, SideFile
+from alento.checkpoints.gguf.reading import open_gguf
+from alento.checkpoints.gguf.recipe import Recipe
 from alento.checkpoints.hub import Repo
-from alento.checkpoints.identity import identify
-from alento.checkpoints.safetensors import open_safetensors
 from alento.checkpoints.weights import Weights
 from alento.families.vieneu.config import CodecConfig, ModelConfig, load_codec_config, load_model_config
 from alento.families.vieneu.layout import codec_layout, model_layout
@@ -17,13 +18,23 @@ CURRENT = "update"  # the repository's root holds an older model, whose tokens a
 _MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _PUBLISHED_CODEC_WEIGHTS = "model-00001-of-00001.safetensors"
 _TIED = ("text_lm_head.", "audio_lm_heads.", "semantic_backbone.embed_tokens.")  # copies, where they are saved
+_MODEL, _CODEC, _CODEC_CONFIG = "model_weights", "speech_tokenizer_weights", "speech_tokenizer/config.json"
+
+RECIPE = Recipe(
+    "vieneu_v3_turbo",
+    (_MODEL, _CODEC),
+    {"config": "config.json", "tokenizer_config": "tokenizer_config.json", "speech_tokenizer_config": _CODEC_CONFIG},
+    [(f"{_CODEC}/*", "f16")],
+    {"tokenizer_json": "tokenizer.json"},
+)
 
 
 @dataclass(frozen=True)
 class Checkpoint:
+    bundle: Bundle
     config: ModelConfig
     weights: Weights
-    tokenizer_file: Path
+    tokenizer_file: SideFile
     codec_config: CodecConfig
     codec_weights: Weights
     identity: str
@@ -39,26 +50,37 @@ def _first_in(folder: Path, *names: str) -> Path:
     return next((folder / name for name in names if (folder / name).exists()), folder / names[-1])
 
 
-def open_checkpoint(source: Path | Repo) -> Checkpoint:
+def _open_bundle(source: Path | Repo) -> Bundle:
     if isinstance(source, Repo):
         folder, codec = download(source)
+    elif source.is_file():
+        return open_gguf(source)
     else:
         folder = _first_in(source, CURRENT, ".")
         codec = _first_in(source, f"{CURRENT}/speech_tokenizer", "speech_tokenizer")
-    config_file, tokenizer_file, weights_file = (folder / name for name in _MODEL_FILES)
-    codec_file = _first_in(codec, _PUBLISHED_CODEC_WEIGHTS, "model.safetensors")
-    config, codec_config = load_model_config(config_file), load_codec_config(codec / "config.json")
-    weights, codec_weights = open_safetensors(weights_file), open_safetensors(codec_file)
-    weights = replace(weights, tensors={k: v for k, v in weights.tensors.items() if not k.startswith(_TIED)})
-    weights.require(model_layout(config), str(weights_file))
-    codec_weights.require(codec_layout(codec_config), str(codec_file))
-    identity = identify([config_file, weights_file, codec / "config.json", codec_file])
-    return Checkpoint(config, weights, tokenizer_file, codec_config, codec_weights, identity)
+    weights = {
+        _MODEL: folder / "model.safetensors",
+        _CODEC: _first_in(codec, _PUBLISHED_CODEC_WEIGHTS, "model.safetensors"),
+    }
+    return Bundle.of_folder(folder, {_CODEC_CONFIG: codec / "config.json"}, weights)
+
+
+def open_checkpoint(source: Path | Repo) -> Checkpoint:
+    bundle = _open_bundle(source)
+    with bundle.trusting_config():
+        config, codec_config = (
+            load_model_config(bundle.file("config.json")),
+            load_codec_config(bundle.file(_CODEC_CONFIG)),
+        )
+        weights = bundle.checked(_MODEL, model_layout(config), _TIED)
+        codec_weights = bundle.checked(_CODEC, codec_layout(codec_config))
+    identity = bundle.identity("config.json", _CODEC_CONFIG)
+    return Checkpoint(bundle, config, weights, bundle.file("tokenizer.json"), codec_config, codec_weights, identity)
 
 
 def companion_file(source: Path | Repo, name: str) -> Path:
     """A file that only enrolment needs: the folder's own, else the published one."""
     if isinstance(source, Repo):
         return source.fetch([name]) / name
-    places = [source / name, *([source.parent / name] if source.name == CURRENT else [])]
+    places = [source / name, *([source.parent / name] if source.name in (CURRENT, "gguf") else [])]
     return next((place for place in places if place.is_file()), None) or REPO.fetch([name]) / name

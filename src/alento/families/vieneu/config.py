@@ -1,10 +1,11 @@
 """The configs of VieNeu and of its codec, under their own keys. The defaults are the published values."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from alento.checkpoints.bundle import SideFile
 from alento.checkpoints.config import read_config, section
+from alento.checkpoints.weights import MAX_REPEATS
 from alento.errors import ModelError
 
 
@@ -72,11 +73,11 @@ class CodecConfig:
     quantiser: QuantiserConfig
 
 
-def load_model_config(path: Path) -> ModelConfig:
+def load_model_config(path: SideFile) -> ModelConfig:
     return section(ModelConfig, read_config(path))
 
 
-def load_codec_config(path: Path) -> CodecConfig:
+def load_codec_config(path: SideFile) -> CodecConfig:
     raw = read_config(path)
     try:
         rate, channels, frame_samples = raw["sampling_rate"], raw["number_channels"], raw["downsample_rate"]
@@ -90,7 +91,7 @@ def load_codec_config(path: Path) -> CodecConfig:
 
 def _modules(side: str, entries: list[dict[str, Any]], steps_per_second: float) -> tuple[Stage | int, ...]:
     modules: list[Stage | int] = []
-    for index, entry in enumerate(entries):
+    for index, entry in enumerate(entries[:MAX_REPEATS]):
         if patch := entry.get("patch_size"):
             steps_per_second = steps_per_second / patch if side == "encoder" else steps_per_second * patch
             modules.append(patch)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alento.arrays import Floats, Ints
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.engines.engine import Precision, checked_precision
@@ -33,7 +34,8 @@ class VieNeu:
     name = "vieneu"
 
     def __init__(self, source: Path | Repo, runtime: Runtime) -> None:
-        self._source, self._threads = source, runtime.thread_count
+        self._source = source.parent if isinstance(source, Path) and source.is_file() else source
+        self._threads = runtime.thread_count
         self.checkpoint = checkpoint = open_checkpoint(source)
         self.tokenizer = Tokenizer(checkpoint.tokenizer_file)
         self.engine = engine = runtime.open_engine(checkpoint.identity)
@@ -70,6 +72,10 @@ class VieNeu:
             voice.derived[key] = self._enrol(voice, seconds)
         return Packaged(source.name, **voice.derived[key])
 
+    def codes_of(self, voice: Contents) -> Ints:
+        """Of a recording as it is. With no embedding to derive, neither the denoiser nor its encoder is needed."""
+        return self._encode(*_opening(voice, voice.ref_seconds or _REF_SECONDS))
+
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         if options.get("verbatim"):
             defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE)
@@ -80,8 +86,7 @@ class VieNeu:
         return VieNeuNarrator(self.tokenizer, self.language_model, self.decoder, self.package(voice), chosen, language)
 
     def _enrol(self, voice: Contents, seconds: float) -> Arrays:
-        samples, rate = speech_of(voice, seconds)
-        samples = enrolment.trim(samples)[: int(seconds * rate)]
+        samples, rate = _opening(voice, seconds)
         if voice.denoise:
             denoiser = open_session(companion_file(self._source, "denoiser.onnx"), self._threads)
             samples, rate = enrolment.resample(samples, rate, enrolment.DENOISER_RATE), enrolment.DENOISER_RATE
@@ -91,12 +96,12 @@ class VieNeu:
         embedding = open_session(path, self._threads).run(None, features)[0][0]
         if not embedding.any() or not np.isfinite(embedding).all():
             raise ModelError(f"{path} made no usable embedding of {voice.source.name}; download that file again")
+        return {"embedding": embedding, "codes": self._encode(samples, rate)}
+
+    def _encode(self, samples: Floats, rate: int) -> Ints:
         config = self.checkpoint.codec_config
         samples = enrolment.resample(samples, rate, config.sample_rate)
-        return {
-            "embedding": embedding,
-            "codes": codec.encode(self.checkpoint.codec_weights, config, self.engine, samples),
-        }
+        return codec.encode(self.checkpoint.codec_weights, config, self.engine, samples)
 
     def _checked(self, voice: Packaged) -> Packaged:
         config, codes = self.checkpoint.config, voice.codes
@@ -110,3 +115,8 @@ class VieNeu:
             rule = f"at most {_MAX_REFERENCE_FRAMES} lines of {config.n_vq} numbers below {config.audio_vocab_size}"
             raise InputError(f"the codes of {voice.name!r} must be {rule}; make them again")
         return replace(voice, codes=codes[:-1]) if len(codes) > 1 and codes[-1, 0] == _BLIP_CODE else voice
+
+
+def _opening(voice: Contents, seconds: float) -> tuple[Floats, int]:
+    samples, rate = speech_of(voice, seconds)
+    return enrolment.trim(samples)[: int(seconds * rate)], rate

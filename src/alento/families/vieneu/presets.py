@@ -50,4 +50,5 @@ def load_preset(source: Path | Repo, name: str | None) -> Packaged | None:
     if found is None:
         raise InputError(f"there is no file, saved voice or preset called {name!r}; the presets are {', '.join(names)}")
     files = [f"{_FOLDER}/{found}/{file}" for file in (CODES_FILE, EMBEDDING_FILE)]
+    local = local if local and (local / found).is_dir() else None  # a folder may hold only some that it lists
     return read_packaged((local or _REPO.fetch(files) / _FOLDER) / found, names[found])

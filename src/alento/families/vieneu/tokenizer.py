@@ -3,10 +3,10 @@
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
 import regex
 
+from alento.checkpoints.bundle import SideFile
 from alento.checkpoints.config import read_config
 from alento.errors import ModelError
 
@@ -18,7 +18,7 @@ _SPELLING = {byte: 256 + index for index, byte in enumerate(_INVISIBLE_BYTES)}
 
 
 class Tokenizer:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: SideFile) -> None:
         raw = read_config(path)
         try:
             self._ids: dict[str, int] = raw["model"]["vocab"]
@@ -26,7 +26,7 @@ class Tokenizer:
             merges = (merge.split(" ") if isinstance(merge, str) else merge for merge in raw["model"]["merges"])
             self._ranks = {(left, right): rank for rank, (left, right) in enumerate(merges)}
             self._words = regex.compile(raw["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"])
-        except (LookupError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError, regex.error) as error:
             raise ModelError(f"{path} is not VieNeu's tokenizer; download the model again") from error
 
     def encode(self, phonemes: str) -> list[int]:

@@ -1,0 +1,1 @@
+"""Single-file models, in audio.cpp's layout."""
