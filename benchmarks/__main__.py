@@ -7,10 +7,10 @@ from pathlib import Path
 
 import alento
 from alento.engines import available_engines
-from benchmarks import gguf, load, sopro, vieneu
+from benchmarks import book, gguf, load, sopro, vieneu
 from benchmarks.harness import machine
 
-PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load")
+PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load", "book")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -38,3 +38,5 @@ with tempfile.TemporaryDirectory() as temporary:
         gguf.warm_start(workshop, files[0])
     if "load" in arguments.only:
         load.measure(*files, arguments.threads)
+    if "book" in arguments.only:
+        book.scaling(workshop)

@@ -55,3 +55,9 @@ def smollm(text):
     ids = transformers.AutoTokenizer.from_pretrained(SMOLLM)(text, return_tensors="pt").input_ids
     model = transformers.AutoModelForCausalLM.from_pretrained(SMOLLM, dtype=torch.float32)
     return ids[0].numpy(), model(ids).logits[0].numpy()
+
+
+def loudness(samples, rate):
+    import pyloudnorm
+
+    return pyloudnorm.Meter(rate).integrated_loudness(samples.astype(float))

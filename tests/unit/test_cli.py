@@ -27,15 +27,16 @@ def test_the_command_says_what_the_library_says(speak, sopro, clip, tmp_path):
     assert all(part in report for part in ("engine", "precision int8", "real-time factor", "first audio"))
 
 
-def test_a_file_as_notepad_saves_it(speak, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_as_notepad_saves_it(speak, tmp_path, encoding):
     speak("Olá. Bom dia.")
     expected = (tmp_path / "out.wav").read_bytes()
-    (tmp_path / "text.txt").write_bytes("Olá. Bom dia.\r\n\r\n".encode("utf-8-sig"))
+    (tmp_path / "text.txt").write_bytes("Olá. Bom dia.\r\n\r\n".encode(encoding))
     assert speak("--file", tmp_path / "text.txt")[0] == 0
     assert (tmp_path / "out.wav").read_bytes() == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_is_named(speak, tmp_path, encoding):
     (tmp_path / "text.txt").write_bytes("Olá.".encode(encoding))
     assert "not UTF-8" in speak("--file", tmp_path / "text.txt")[2]

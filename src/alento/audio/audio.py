@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from alento.arrays import Floats
-from alento.audio.encode import Format, encoder, format_for
+from alento.audio.encode import Format, Labels, encoder, format_for
 from alento.errors import InputError
 from alento.files import atomic_write
 
@@ -27,7 +27,7 @@ class Audio:
         return len(self.samples) / self.sample_rate
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the format that the name ends in: wav, flac, mp3, opus, ogg, aac, m4a or pcm."""
+        """Write the format that the name ends in: wav, flac, mp3, opus, ogg, aac, m4a, m4b or pcm."""
         save_chunks([self], Path(path))
 
     @classmethod
@@ -47,6 +47,6 @@ def save_chunks(chunks: Iterable[Audio], path: Path) -> None:
 
 
 @contextmanager
-def saving(path: Path, format: Format) -> Iterator[Callable[[Audio], None]]:
-    with atomic_write(path) as file, encoder(file, format) as write:
+def saving(path: Path, format: Format, labels: Labels | None = None) -> Iterator[Callable[[Audio], None]]:
+    with atomic_write(path) as file, encoder(file, format, labels) as write:
         yield lambda chunk: write(chunk.samples, chunk.sample_rate)

@@ -1,10 +1,11 @@
 """Writes samples in the formats that players know."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 import numpy as np
 
@@ -24,6 +25,19 @@ class Format:
     options: dict[str, str] = field(default_factory=dict)
 
 
+class Mark(NamedTuple):
+    title: str
+    start: float  # seconds
+    end: float
+
+
+class Labels(NamedTuple):
+    """A format keeps those that it has a place for."""
+
+    tags: Mapping[str, str] = {}
+    chapters: Sequence[Mark] = ()
+
+
 # Ogg would otherwise hold back a second of audio; the page's length is in microseconds.
 _OPUS = Format("ogg", "libopus", 48_000, rate=48_000, options={"page_duration": "20000"})
 FORMATS = {
@@ -34,6 +48,7 @@ FORMATS = {
     "ogg": _OPUS,
     "aac": Format("adts", "aac", 64_000),
     "m4a": Format("ipod", "aac", 64_000),
+    "m4b": Format("ipod", "aac", 64_000),
     "pcm": Format("s16le", "pcm_s16le"),
 }
 
@@ -46,6 +61,12 @@ def format_for(path: Path) -> Format:
         raise InputError(f"cannot tell the audio format from the name {path}; end it in {endings}") from None
 
 
+def long_format_for(path: Path) -> Format:
+    """For audio that may pass the 4 GB which a plain WAV can count."""
+    format = format_for(path)
+    return replace(format, options={"rf64": "auto"}) if format.container == "wav" else format
+
+
 def to_frame(samples: Floats, rate: int) -> "av.AudioFrame":
     import av
 
@@ -56,13 +77,15 @@ def to_frame(samples: Floats, rate: int) -> "av.AudioFrame":
 
 
 @contextmanager
-def encoder(sink: BinaryIO, format: Format) -> Iterator[Callable[[Floats, int], None]]:
+def encoder(sink: BinaryIO, format: Format, labels: Labels | None = None) -> Iterator[Callable[[Floats, int], None]]:
     """Yields `write(samples, rate)`. If the sink can seek, the header gets the true length at the end."""
     import av
 
     # Bit-exact mode leaves out random serial numbers, so the same samples give the same file.
     options = {"fflags": "+bitexact", "flush_packets": "1", **format.options}
     with av.open(sink, "w", format.container, container_options=options) as container:
+        if labels:
+            _label(container, labels)
 
         def write(samples: Floats, rate: int) -> None:
             if not len(samples):
@@ -76,3 +99,19 @@ def encoder(sink: BinaryIO, format: Format) -> Iterator[Callable[[Floats, int], 
         yield write
         for stream in container.streams.audio:
             container.mux(stream.encode(None))
+
+
+def _label(container: "av.container.OutputContainer", labels: Labels) -> None:
+    container.metadata.update({name: value for name, value in labels.tags.items() if value})
+    container.set_chapters(
+        [
+            {
+                "id": index,
+                "start": round(1000 * start),
+                "end": round(1000 * end),
+                "time_base": Fraction(1, 1000),
+                "metadata": {"title": title},
+            }
+            for index, (title, start, end) in enumerate(labels.chapters)
+        ]
+    )

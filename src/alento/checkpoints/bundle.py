@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Literal, Self, TypeAlias
 
-from alento.checkpoints.identity import identify
 from alento.checkpoints.safetensors import open_safetensors
 from alento.checkpoints.weights import Layout, Weights
 from alento.errors import ModelError
@@ -54,10 +53,10 @@ class Bundle:
         weights.require(layout, str(self.origins.get(namespace, self.root)))
         return weights
 
-    def identity(self, *names: str) -> str:
+    def paths(self, *names: str) -> list[Path]:
         """Of these side files and all the weights."""
         files = [file for file in map(self.file, names) if isinstance(file, Path)]
-        return identify(dict.fromkeys([*files, *self.origins.values()]))
+        return list(dict.fromkeys([*files, *self.origins.values()]))
 
     @contextmanager
     def trusting_config(self) -> Iterator[None]:

@@ -4,7 +4,7 @@ import argparse
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from alento.casting import Found, find_stored
 from alento.choosing import suited_model
@@ -48,6 +48,26 @@ def load_for_voice(
     return load_family(arguments.model or suited_model(source, arguments.language, text), runtime(arguments)), source
 
 
+def add_speaking_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--voice", metavar="V", help="a recording, a saved voice, a .voice file or a preset")
+    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same speech")
+    parser.add_argument("--speed", type=float, metavar="X", help="from 0.25 to 4")
+    parser.add_argument(
+        "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="set any option"
+    )
+
+
+def options(arguments: argparse.Namespace) -> dict[str, Any]:
+    flags = {name: getattr(arguments, name) for name in ("language", "seed", "speed", "pronunciations")}
+    return flags | dict(arguments.set)
+
+
+def protect_recording(voice: str | None, out: Path) -> None:
+    recording = Path(voice or "").expanduser()
+    if out.exists() and recording.is_file() and out.samefile(recording):
+        raise InputError(f"--out would overwrite the voice's own recording, {out}; choose another name")
+
+
 def add_text_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="the text (default: standard input)")
@@ -83,7 +103,7 @@ def given_text(arguments: argparse.Namespace) -> str:
     return read_text(sys.stdin.buffer, "standard input")
 
 
-def setting(text: str) -> tuple[str, object]:
+def _setting(text: str) -> tuple[str, object]:
     """NAME=VALUE."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:

@@ -3,11 +3,13 @@
 import logging
 import os
 import sys
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _CLEAR_LINE = "\r\x1b[K"
+_LOG_SECONDS = 30
 
 
 def say(message: str) -> None:
@@ -60,3 +62,27 @@ class ProgressLine:
     def _write(self, text: str) -> None:
         if sys.stderr.isatty():
             print(f"{_CLEAR_LINE}{text}", end="", file=sys.stderr, flush=True)
+
+
+class JobProgress:
+    """Rewrites its line on a terminal, and adds one now and then to a log."""
+
+    def __init__(self) -> None:
+        self._logged = time.monotonic()
+
+    def __call__(self, done: int, total: int, seconds_left: float | None) -> None:
+        line = f"{done} of {total} pieces" + ("" if seconds_left is None else f", about {clock(seconds_left)} left")
+        if sys.stderr.isatty():
+            print(f"{_CLEAR_LINE}{line}", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._logged >= _LOG_SECONDS:
+            self._logged = time.monotonic()
+            say(line)
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60} h {minutes % 60} min"
+        if minutes >= 60
+        else f"{minutes} min {seconds} s".removeprefix("0 min ")
+    )

@@ -26,22 +26,16 @@ if TYPE_CHECKING:
 def register(commands: "Commands") -> None:
     parser = commands.add_parser("speak", help="say a text", description="Say a text, aloud or into a file.")
     shared.add_text_arguments(parser)
-    parser.add_argument("--voice", metavar="V", help="a recording, a saved voice, a .voice file or a preset")
+    shared.add_speaking_arguments(parser)
     parser.add_argument("--out", metavar="FILE", help=f"{', '.join(FORMATS)}; or - for WAV on standard output")
     parser.add_argument("--stream", action="store_true", help="start at once, as playing aloud always does")
-    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same speech")
-    parser.add_argument("--speed", type=float, metavar="X", help="from 0.25 to 4")
-    parser.add_argument(
-        "--set", type=shared.setting, action="extend", nargs=1, metavar="NAME=VALUE", help="set any option"
-    )
     parser.add_argument("--metrics", action="store_true", help="report the engine and the speed")
     shared.add_model_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("language", "seed", "speed", "pronunciations")}
-    options |= dict(arguments.set or [])
+    options = shared.options(arguments)
     voice_settings = {name: options.pop(name, None) for name in ("ref_seconds", "denoise")}
     text = shared.given_text(arguments)
     if not text.strip():
@@ -73,9 +67,7 @@ def _destination(arguments: argparse.Namespace) -> Callable[[Iterable[Audio]], N
         return partial(_to_standard_output, arguments.stream)
     path = Path(arguments.out).expanduser()
     format_for(path)
-    voice = Path(arguments.voice or "").expanduser()
-    if path.exists() and voice.is_file() and path.samefile(voice):
-        raise InputError(f"--out would overwrite the voice's own recording, {path}; choose another name")
+    shared.protect_recording(arguments.voice, path)
     return partial(save_chunks, path=path)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -85,6 +86,9 @@ class Family(Protocol):
 
     def prepare(self, voice: Contents) -> None:
         """Derive, once, what the model needs of a voice; or say why it cannot speak in it."""
+
+    def files(self, voice: Contents) -> list[Path]:
+        """Those that speaking in a prepared voice reads."""
 
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         """With `live`, audio should start as soon as it can, not come a segment at a time."""

@@ -82,6 +82,9 @@ class Sopro:
             voice.derived[key] = vars(derive_reference(recording, samples, rate, seconds, *parts))
         return Reference(**voice.derived[key])
 
+    def files(self, voice: Contents) -> list[Path]:
+        return self.checkpoint.files
+
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         config = self.checkpoint.config
         chosen = default_options(config.generation, bool(options.get("verbatim"))).updated(options)

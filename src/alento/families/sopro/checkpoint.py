@@ -8,6 +8,7 @@ from alento.checkpoints.config import read_side_file
 from alento.checkpoints.gguf.reading import open_gguf
 from alento.checkpoints.gguf.recipe import Recipe
 from alento.checkpoints.hub import Repo
+from alento.checkpoints.identity import identify
 from alento.checkpoints.weights import Weights
 from alento.families.sopro.config import Config, load_config
 from alento.families.sopro.layout import layouts
@@ -35,6 +36,7 @@ class Checkpoint:
     bundle: Bundle
     config: Config
     tokenizer: bytes
+    files: list[Path]
     identity: str
     model: Weights
     semantic_encoder: Weights
@@ -51,4 +53,5 @@ def open_checkpoint(source: Path | Repo) -> Checkpoint:
         config = load_config(bundle.file("config.json"))
         weights = {name: bundle.checked(name, layout) for name, layout in layouts(config).items()}
     tokenizer = read_side_file(bundle.file("tokenizer.model"))
-    return Checkpoint(bundle, config, tokenizer, bundle.identity(*RECIPE.files.values()), **weights)
+    files = bundle.paths(*RECIPE.files.values())
+    return Checkpoint(bundle, config, tokenizer, files, identify(files), **weights)

@@ -78,6 +78,11 @@ class Stock:
     def prepare(self, voice: Contents) -> None:
         self._speaker(voice)
 
+    def files(self, voice: Contents) -> list[Path]:
+        name, source = voice.source.name, self._source
+        folder = source if isinstance(source, Path) else download(source, name)
+        return [folder / f"{Path(name).name}{suffix}" for suffix in (".onnx", ".onnx.json")]
+
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         chosen = Options().updated(options)
         if voice.language:
@@ -86,12 +91,7 @@ class Stock:
         return StockNarrator(speaker, chosen, voice.language or speaker.config.espeak_voice.partition("-")[0])
 
     def _speaker(self, voice: Contents) -> Speaker:
-        name, source = voice.source.name, self._source
+        name = voice.source.name
         if not isinstance(voice.source, Preset):
             raise InputError(f"the stock model cannot clone {name!r}; leave out --model")
-
-        def open_speaker() -> Speaker:
-            folder = source if isinstance(source, Path) else download(source, name)
-            return Speaker(folder / f"{Path(name).name}.onnx", self._threads)
-
-        return self._speakers.get(name, open_speaker)
+        return self._speakers.get(name, lambda: Speaker(self.files(voice)[0], self._threads))

@@ -7,6 +7,7 @@ from alento.checkpoints.bundle import Bundle, SideFile
 from alento.checkpoints.gguf.reading import open_gguf
 from alento.checkpoints.gguf.recipe import Recipe
 from alento.checkpoints.hub import Repo
+from alento.checkpoints.identity import identify
 from alento.checkpoints.weights import Weights
 from alento.families.vieneu.config import CodecConfig, ModelConfig, load_codec_config, load_model_config
 from alento.families.vieneu.layout import codec_layout, model_layout
@@ -37,6 +38,7 @@ class Checkpoint:
     tokenizer_file: SideFile
     codec_config: CodecConfig
     codec_weights: Weights
+    files: list[Path]
     identity: str
 
 
@@ -74,8 +76,8 @@ def open_checkpoint(source: Path | Repo) -> Checkpoint:
         )
         weights = bundle.checked(_MODEL, model_layout(config), _TIED)
         codec_weights = bundle.checked(_CODEC, codec_layout(codec_config))
-    identity = bundle.identity("config.json", _CODEC_CONFIG)
-    return Checkpoint(bundle, config, weights, bundle.file("tokenizer.json"), codec_config, codec_weights, identity)
+    files, tokenizer = bundle.paths("config.json", "tokenizer.json", _CODEC_CONFIG), bundle.file("tokenizer.json")
+    return Checkpoint(bundle, config, weights, tokenizer, codec_config, codec_weights, files, identify(files))
 
 
 def companion_file(source: Path | Repo, name: str) -> Path:

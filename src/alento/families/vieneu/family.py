@@ -76,6 +76,9 @@ class VieNeu:
         """Of a recording as it is. With no embedding to derive, neither the denoiser nor its encoder is needed."""
         return self._encode(*_opening(voice, voice.ref_seconds or _REF_SECONDS))
 
+    def files(self, voice: Contents) -> list[Path]:
+        return self.checkpoint.files
+
     def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
         if options.get("verbatim"):
             defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE)

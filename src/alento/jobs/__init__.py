@@ -1,0 +1,1 @@
+"""Long work that survives being killed: books, subtitles and batches."""

@@ -1,0 +1,126 @@
+"""A file of audio for each row, and a manifest."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from alento.audio.audio import Audio, save_chunks
+from alento.errors import InputError, Report
+from alento.files import atomic_write
+from alento.jobs.company import Company
+from alento.jobs.pieces import Facts, Piece
+from alento.jobs.readers.rows import Row
+from alento.jobs.runner import Runner
+
+MANIFEST = "manifest.jsonl"
+
+_MAX_ID_BYTES = 200
+_UNFIT_ID = re.compile(r'^\.|[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+
+
+@dataclass
+class Batch:
+    company: Company
+    voice: str | None
+    options: Mapping[str, object]
+    home: Path  # of the rows' file, from which their voices' paths start
+    out: Path
+    format: str
+    report: Report
+    _entries: dict[int, dict[str, Any]] = field(default_factory=dict)  # of the manifest, by row
+
+    def run(self, rows: list[Row], runner: Runner) -> list[dict[str, Any]]:
+        """The manifest's entries."""
+        planned, earlier = self._plan(rows), self._earlier()
+        for piece, result in runner.run(pieces[0][1] for pieces in planned.values()):
+            for row, _ in planned[piece.key]:
+                if isinstance(result, InputError):
+                    self._fail(row, result)
+                else:
+                    self._deliver(row, piece, result, runner, earlier)
+        entries = [entry for _, entry in sorted(self._entries.items())]
+        with atomic_write(self.out / MANIFEST) as file:
+            file.writelines(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n" for entry in entries)
+        runner.shelf.keep_only(planned)
+        return entries
+
+    def _plan(self, rows: list[Row]) -> dict[str, list[tuple[Row, Piece]]]:
+        planned, unused = defaultdict(list), set[str]()
+        voices = {Path(voice).expanduser().resolve() for voice in {self.voice, *map(self._voice_of, rows)} if voice}
+        taken: dict[str, int] = {}
+        for row in rows:
+            try:
+                self._check(row, taken, voices)
+                piece = self._piece(row, unused)
+                planned[piece.key].append((row, piece))
+            except InputError as error:
+                self._fail(row, error)
+        if unused:
+            self.report(f"these columns are not options, and are passed over: {', '.join(sorted(unused))}")
+        return planned
+
+    def _check(self, row: Row, taken: dict[str, int], voices: set[Path]) -> None:
+        if row.fault or not row.text:
+            raise InputError(row.fault or "it has no text; add some")
+        if not row.id or _UNFIT_ID.search(row.id) or len(row.id.encode()) > _MAX_ID_BYTES:
+            raise InputError(f"the id {row.id[:60]!r} cannot name a file; use letters, digits, spaces and hyphens")
+        if (first := taken.setdefault(unicodedata.normalize("NFC", row.id).casefold(), row.number)) != row.number:
+            raise InputError(f"row {first} has the id {row.id!r} too; change one")
+        if (path := self._path(row)).is_symlink() or path.resolve() in voices:
+            raise InputError(f"{path} is a link, or a voice's own recording; change the id, or --out")
+
+    def _piece(self, row: Row, unused: set[str]) -> Piece:
+        voice, language = self._voice_of(row), {key: row.extras[key] for key in row.extras.keys() & {"language"}}
+        known = self.company.option_names(
+            self.company.prepare(voice, {**self.options, **language, **row.options}, row.text)[0]
+        )
+        unused |= row.extras.keys() - known
+        own = {key: value for key, value in row.extras.items() if key in known} | row.options
+        performer, options = self.company.prepare(voice, {**self.options, **own}, row.text)
+        return (Piece if own.get("seed") is not None else Piece.seeded)(row.text, performer, options)
+
+    def _voice_of(self, row: Row) -> str | None:
+        with suppress(OSError):
+            if row.voice and (self.home / row.voice).exists():
+                return str((self.home / row.voice).absolute())
+        return row.voice or self.voice
+
+    def _deliver(self, row: Row, piece: Piece, facts: Facts, runner: Runner, earlier: set[tuple[str, str]]) -> None:
+        path = self._path(row)
+        if not (path.is_file() and (piece.key, _sha256(path)) in earlier):
+            save_chunks((Audio(samples, facts.rate) for samples in runner.shelf.samples(piece.key)), path)
+        for warning in facts.warnings:
+            self.report(f"row {row.number}: {warning}")
+        entry = {
+            "row": row.number,
+            "id": row.id,
+            "text": row.text,
+            "file": path.name,
+            "seconds": round(facts.seconds, 3),
+        }
+        self._entries[row.number] = entry | {"warnings": facts.warnings, "key": piece.key, "sha256": _sha256(path)}
+
+    def _earlier(self) -> set[tuple[str, str]]:
+        """What the last run wrote, which need not be written again."""
+        with suppress(OSError, ValueError, AttributeError, TypeError), (self.out / MANIFEST).open("rb") as file:
+            return {(entry.get("key"), entry.get("sha256")) for entry in map(json.loads, file)}
+        return set()
+
+    def _fail(self, row: Row, error: InputError) -> None:
+        self.report(f"row {row.number}: {error}")
+        self._entries[row.number] = {"row": row.number, "id": row.id, "text": row.text, "error": str(error)}
+
+    def _path(self, row: Row) -> Path:
+        return self.out / f"{row.id}.{self.format}"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

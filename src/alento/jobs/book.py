@@ -1,0 +1,126 @@
+"""A manuscript's pieces, joined into one recording with chapters."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from pathlib import Path
+
+import numpy as np
+import pysubs2
+
+from alento.audio.audio import Audio, saving
+from alento.audio.encode import Labels, Mark, long_format_for
+from alento.audio.levels import gain, soft_limit
+from alento.errors import InputError, Report
+from alento.files import atomic_write
+from alento.jobs.pieces import Facts, Performer, Piece, Shelf
+from alento.jobs.readers.manuscript import Manuscript
+from alento.jobs.runner import Runner
+from alento.text.cleanup import clean, plain_characters
+from alento.text.sentences import split_sentences
+
+LOUDNESS = -19.0  # LUFS, the usual level for spoken mono
+CAPTION_FORMATS = (".srt", ".vtt")
+
+_MAX_GAIN_DB = 20.0
+_MAX_PIECE, _MAX_CAPTION = 2000, 84  # characters
+_PARAGRAPH_GAP, _CHAPTER_GAP = 0.6, 1.5  # seconds
+_NOT_MARKUP = str.maketrans("<>{}\\", "‹›()/")
+
+
+@dataclass(frozen=True)
+class _Placed:
+    piece: Piece
+    facts: Facts
+    chapter: int
+    start: int  # samples
+    gap: int  # after it
+
+
+def make_book(
+    book: Manuscript,
+    performer: Performer,
+    options: Mapping[str, object],
+    runner: Runner,
+    out: Path,
+    captions: Path | None,
+    report: Report,
+) -> float:
+    """Returns its length in seconds."""
+    titles = [_plain(chapter.title) or f"Chapter {number}" for number, chapter in enumerate(book.chapters, 1)]
+    plan = [
+        (index, Piece.seeded(text, performer, options))
+        for index, chapter in enumerate(book.chapters)
+        for paragraph in chapter.paragraphs
+        for text in ([paragraph] if len(paragraph) <= _MAX_PIECE else _parts(paragraph))
+    ]
+
+    def place(piece: Piece) -> str:
+        return f"in the paragraph {textwrap.shorten(piece.text[:200], 50, placeholder='...')!r}"
+
+    facts = runner.complete((piece for _, piece in plan), place)
+    placed = list(_laid_out(plan, facts))
+    for one in placed:
+        for warning in one.facts.warnings:
+            report(f"{titles[one.chapter]}: {warning}")
+    rate, marks = placed[0].facts.rate, []
+    for index, group in groupby(placed, lambda one: one.chapter):
+        first, last = (parts := list(group))[0], parts[-1]
+        marks.append(Mark(titles[index], first.start / rate, (last.start + last.facts.length + last.gap) / rate))
+    title = _plain(book.title or "") or out.stem
+    tags = {"title": title, "album": title, "artist": book.author or "", "genre": "Audiobook"}
+    with saving(out, long_format_for(out), Labels(tags, marks)) as write:
+        for chunk in _levelled(placed, runner.shelf):
+            write(chunk)
+    if captions:
+        _write_captions(placed, captions)
+    runner.shelf.keep_only(facts)
+    return marks[-1].end
+
+
+def check_captions(path: Path) -> None:
+    if path.suffix.lower() not in CAPTION_FORMATS:
+        raise InputError(f"cannot tell the captions' format from the name {path}; end it in .srt or .vtt")
+
+
+def _parts(paragraph: str) -> Iterator[str]:
+    for part in split_sentences(paragraph, _MAX_PIECE):
+        yield from textwrap.wrap(part, _MAX_PIECE) if len(part) > _MAX_PIECE else [part]
+
+
+def _plain(text: str) -> str:
+    return " ".join(clean(plain_characters(text)).split())
+
+
+def _laid_out(plan: list[tuple[int, Piece]], facts: Mapping[str, Facts]) -> Iterator[_Placed]:
+    start = 0
+    for (chapter, piece), (following, _) in pairwise([*plan, (-1, plan[-1][1])]):
+        its = facts[piece.key]
+        gap = round(its.rate * (_PARAGRAPH_GAP if following == chapter else _CHAPTER_GAP))
+        if following != chapter:  # on to a whole second: FFmpeg can write other times into Ogg a second late
+            gap += -(start + its.length + gap) % its.rate
+        yield _Placed(piece, its, chapter, start, gap)
+        start += its.length + gap
+
+
+def _levelled(placed: list[_Placed], shelf: Shelf) -> Iterator[Audio]:
+    for one in placed:
+        facts = one.facts
+        factor = 1 if facts.lufs is None else gain(min(LOUDNESS - facts.lufs, _MAX_GAIN_DB))
+        for samples in shelf.samples(one.piece.key):
+            yield Audio(soft_limit(samples * factor), facts.rate)
+        yield Audio(np.zeros((one.gap, 2) if facts.channels == 2 else one.gap, np.float32), facts.rate)
+
+
+def _write_captions(placed: list[_Placed], path: Path) -> None:
+    """A paragraph's times are exact. Within it, they are shared out by length."""
+    captions = pysubs2.SSAFile()
+    for one in placed:
+        lines = split_sentences(_plain(one.piece.text), _MAX_CAPTION)
+        ends = np.array([0, *accumulate(map(len, lines))])
+        times = 1000 * (one.start + one.facts.length * ends / max(1, ends[-1])) / one.facts.rate
+        for line, (start, end) in zip(lines, pairwise(times), strict=True):
+            captions.append(pysubs2.SSAEvent(round(start), round(end), line.translate(_NOT_MARKUP)))
+    with atomic_write(path) as file:
+        file.write(captions.to_string(path.suffix.lower()[1:]).encode())

@@ -1,0 +1,111 @@
+"""A paragraph, cue or row: what determines its speech, and how that is kept."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.audio.decode import decode
+from alento.engines import Runtime
+from alento.files import atomic_write
+from alento.voices.contents import Contents
+
+_VERSION = 1  # raise it whenever the same piece would be said otherwise, or kept otherwise
+_OURS = re.compile(r"[0-9a-f]{32}\.piece|\.[0-9a-f]{12}\.partial")
+
+
+@dataclass(frozen=True)
+class ModelOrder:
+    """A model, as a worker is told of it."""
+
+    source: str
+    runtime: Runtime
+    identity: str
+    files: tuple[str, ...] = ()  # of a local model: relative to its folder, or the GGUF's name
+
+
+@dataclass(frozen=True)
+class Performer:
+    model: ModelOrder
+    voice: Contents
+    fingerprint: str  # of all in the model, the engine and the voice that bears on the speech
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    performer: Performer
+    options: Mapping[str, object]
+
+    @classmethod
+    def seeded(cls, text: str, performer: Performer, options: Mapping[str, object]) -> Self:
+        """With a seed of its own, from the job's and the text, so that no edit elsewhere changes it."""
+        return cls(text, performer, {**options, "seed": int(digest(text, options.get("seed"))[:15], 16)})
+
+    @cached_property
+    def key(self) -> str:
+        given = {name: value for name, value in self.options.items() if value is not None}
+        return digest(_VERSION, self.text, self.performer.fingerprint, given)
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Facts:
+    rate: int
+    channels: int
+    length: int  # samples in each channel
+    lufs: float | None
+    warnings: list[str]
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.rate
+
+
+def packed(facts: Facts, flac: bytes) -> bytes:
+    """A line of JSON, and then the audio."""
+    return json.dumps(vars(facts) | {"size": len(flac)}).encode() + b"\n" + flac
+
+
+class Shelf:
+    """The finished pieces of one job. They are speech in someone's voice, so they stay beside the job's output."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def facts(self, key: str) -> Facts | None:
+        """None if the piece is missing or damaged."""
+        try:
+            with self._path(key).open("rb") as file:
+                fields = json.loads(line := file.readline())
+                return Facts(**fields) if fields.pop("size") == file.seek(0, io.SEEK_END) - len(line) else None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+
+    def put(self, key: str, data: bytes) -> None:
+        self._folder.mkdir(exist_ok=True)
+        with atomic_write(self._path(key), private=True) as file:
+            file.write(data)
+
+    def samples(self, key: str) -> Iterator[Floats]:
+        for channels, _ in decode(self._path(key).read_bytes().partition(b"\n")[2], str(self._path(key))):
+            yield channels[0] if len(channels) == 1 else np.ascontiguousarray(channels.T)
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        for path in self._folder.glob("*"):
+            if _OURS.fullmatch(path.name) and path.stem not in keys:
+                path.unlink(missing_ok=True)
+
+    def _path(self, key: str) -> Path:
+        return self._folder / f"{key}.piece"

@@ -1,0 +1,117 @@
+"""The rows of a batch: lines of text, CSV or JSON Lines."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from alento.errors import InputError
+from alento.families.options import typed
+
+MAX_ROWS = 200_000
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 20
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # the line that it starts on
+    id: str
+    text: str = ""
+    voice: str | None = None
+    options: dict[str, object] = field(default_factory=dict)
+    extras: dict[str, object] = field(default_factory=dict)  # other columns, which may be options or the user's own
+    fault: str | None = None
+
+
+def read_rows(text: str, name: str) -> list[Row]:
+    lines = list(io.StringIO(text, newline=None))
+    suffix = name.lower().rpartition(".")[2]
+    if suffix in ("csv", "tsv"):
+        found = _table(lines, name)
+    else:
+        read = _from_json if suffix in ("jsonl", "ndjson", "json") else lambda n, line: Row(n, f"{n:04}", line.strip())
+        found = (read(number, line) for number, line in enumerate(lines, 1) if line.strip())
+    if not 0 < len(rows := list(islice(found, MAX_ROWS + 1))) <= MAX_ROWS:
+        raise InputError(f"{name} must have from 1 to {MAX_ROWS:,} rows")
+    return rows
+
+
+def _from_json(number: int, line: str) -> Row:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return _bad(number, f"it is not valid JSON ({str(error).partition(':')[0]}); write one object to a line")
+    if not isinstance(fields, dict):
+        return _bad(number, 'it is not an object; write {"id": ..., "text": ...}')
+    return _row(number, {_key(key): value for key, value in fields.items()})
+
+
+def _table(lines: list[str], name: str) -> Iterator[Row]:
+    start, delimiter, header = _header(lines, name)
+    reader, number = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True), start + 1
+    width = 1 + max(index for index, column in enumerate(header) if column)
+    while True:
+        try:
+            if (cells := next(reader, None)) is None:
+                return
+        except csv.Error as error:
+            yield _bad(
+                number, f'its quotes do not match ({error}), up to line {start + reader.line_num}; write "" for "'
+            )
+        else:
+            if any(map(str.strip, cells[width:])):
+                yield _bad(number, f"it has more cells than the header; put quotes round text with {delimiter!r}")
+            elif any(map(str.strip, cells)) and list(map(_key, cells)) != header:
+                yield _row(
+                    number, {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
+                )
+        number = start + reader.line_num + 1
+
+
+def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
+        for delimiter in _DELIMITERS:
+            header = [
+                _key(cell) for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+            ]
+            if header.count("text") > 1 or header.count("id") > 1:
+                raise InputError(f"{name} has two columns with the same name, on line {number}; rename one")
+            if "text" in header:
+                return number, delimiter, header
+    raise InputError(f"{name} has no column called text; give it a first line such as id,text")
+
+
+def _row(number: int, fields: dict[str, object]) -> Row:
+    given = {key: value for key, value in fields.items() if value not in (None, "")}
+    id, text, voice = given.pop("id", f"{number:04}"), given.pop("text", ""), given.pop("voice", None)
+    options = given.pop("options", {})
+    try:
+        options = json.loads(options) if isinstance(options, str) else options
+    except (ValueError, RecursionError):
+        options = None
+    if not isinstance(options, dict):
+        return _bad(number, 'its options are not an object; write them as {"speed": 1.2}')
+    if not (isinstance(id, str | int) and isinstance(text, str | int | float) and isinstance(voice, str | None)):
+        return _bad(number, "its id, text and voice must each be text")
+    return Row(number, str(id).strip(), str(text).strip(), voice and voice.strip(), _typed(options), _typed(given))
+
+
+def _typed(options: dict[str, object]) -> dict[str, object]:
+    """A spreadsheet's numbers come as text, in some countries with a decimal comma."""
+    return {
+        key: typed(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value)) if isinstance(value, str) else value
+        for key, value in options.items()
+    }
+
+
+def _key(name: str) -> str:
+    return "_".join(name.strip("\ufeff").lower().split())
+
+
+def _bad(number: int, fault: str) -> Row:
+    return Row(number, "", fault=fault)
