@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from alento.checkpoints.storage import F32
 from alento.checkpoints.weights import StoredTensor, Weights, layer, merge, repeat
 from alento.engines.stack import Block, Stack, fuse
 from tests.standins.tensors import random_tensors
 
 
 def weights_of(tensors):
-    return Weights({name: StoredTensor(array.shape, array, np.asarray) for name, array in tensors.items()})
+    return Weights({name: StoredTensor(array.shape, array, F32) for name, array in tensors.items()})
 
 
 def random_stack(name, *, width, hidden, head_dim, heads, kv_heads, ends=None, extras=False, **settings):

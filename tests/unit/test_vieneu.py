@@ -42,7 +42,7 @@ def say(model, voice=None, words=TEXT, **options):
 def test_a_stream_has_the_very_samples_of_speak(endless):
     words, options = f"{TEXT}\n{TEXT} {TEXT}", {"seed": 1, "retries": 0, "max_tokens": 30, "text_chunk_size": 45}
     chunks = list(endless.stream(words, **options))
-    assert chunks[0].duration == 0.08
+    assert chunks[0].duration == 0.075  # one frame, less the 5 ms held back for the closing fade
     assert np.array_equal(Audio.join(chunks).samples, endless.speak(words, **options).samples)
     assert Audio.join(chunks).duration == pytest.approx(3 * 30 * 0.08 + 0.7 + 0.5)
 
