@@ -16,7 +16,7 @@ from tests.unit.command import ALENTO
 CHAPTERS = {
     "The Morning": ["We walked down to the river.", "The water was cold and very clear."],
     "The Afternoon": ["It started to rain after lunch.", "We waited under a large tree.", "Nobody said a word."],
-    "The Evening": ["At last we came home.", "The house was warm and quiet."],
+    "The Long Night": ["At last we came home.", "The house was warm and quiet."],
 }
 
 
@@ -45,7 +45,7 @@ def test_an_epub_is_heard_between_its_marks_and_survives_a_kill_and_an_edit(orac
     assert f"{10 - kept} made, {kept} reused" in capsys.readouterr().err
     assert (tmp_path / "killed.m4b").read_bytes() == whole
 
-    epub(tmp_path / "killed.epub", CHAPTERS | {"The Evening": ["At last we came home.", "The house was dark."]})
+    epub(tmp_path / "killed.epub", CHAPTERS | {"The Long Night": ["At last we came home.", "The house was dark."]})
     main(command)
     assert "1 made, 9 reused" in capsys.readouterr().err
 

@@ -129,7 +129,7 @@ def _begin(arguments: argparse.Namespace, shelf: Path) -> "tuple[Company, Runner
     if arguments.cluster:
         hire = partial(crews.cluster, arguments.cluster)
     elif arguments.jobs > 1:
-        hire = partial(crews.helpers, arguments.jobs, company.runtime.thread_count)
+        hire = partial(crews.helpers, arguments.jobs)
     return company, Runner(Shelf(shelf), hire, JobProgress())
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -41,17 +41,11 @@ def alone(company: Company) -> Iterator[Crew]:
 
 
 @contextmanager
-def helpers(count: int, threads: int) -> Iterator[Crew]:
-    """`threads` are shared out among them."""
-
-    def submit(piece: Piece) -> Future[bytes]:
-        model = piece.performer.model
-        model = replace(model, runtime=replace(model.runtime, threads=max(1, threads // count)))
-        return pool.submit(studio.make, replace(piece, performer=replace(piece.performer, model=model)))
-
+def helpers(count: int) -> Iterator[Crew]:
+    """Each keeps the job's count of threads, since ONNX Runtime's last bits depend on it."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        yield Crew(submit, lambda: 2 * count)
+        yield Crew(lambda piece: pool.submit(studio.make, piece), lambda: 2 * count)
     finally:
         for helper in multiprocessing.active_children():
             helper.kill()  # a helper writes nothing of the job's, so nothing is left half done

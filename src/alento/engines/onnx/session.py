@@ -26,6 +26,7 @@ def open_session(path: Path, threads: int) -> Session:
     options.enable_cpu_mem_arena = False  # or each session would keep its own peak for good
     # Each session has its own threads: left spinning, they would take the cores from the next stage.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "300")  # or from another process
     try:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no base class
