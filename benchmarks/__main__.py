@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import alento
-from alento.engines import available_engines
+from alento.engines import cpu_engines
 from benchmarks import book, gguf, load, sopro, vieneu
 from benchmarks.harness import machine
 
@@ -28,7 +28,7 @@ with tempfile.TemporaryDirectory() as temporary:
         sopro.compare(*files, *how)
     if "process" in arguments.only:
         sopro.whole_process(*files, *how)
-    if "limits" in arguments.only and "native" in available_engines():
+    if "limits" in arguments.only and "native" in cpu_engines():
         sopro.limits(*files, *how)
     if "memory" in arguments.only:
         sopro.memory(*files, arguments.threads)

@@ -17,8 +17,8 @@ warnings.simplefilter("ignore", alento.AlentoWarning)  # a random model always r
 _loaded = {}
 
 
-def load_model(folder, clip, threads, setting):
-    model = alento.load(folder, threads=threads, engine=setting)
+def load_model(folder, clip, threads, setting, device="cpu"):
+    model = alento.load(folder, threads=threads, engine=setting, device=device)
     _loaded.update(model=model, voice=model.voice(clip))
 
 

@@ -9,12 +9,12 @@ import torch
 _loaded = {}
 
 
-def load_model(folder, voice, threads, setting):
+def load_model(folder, voice, threads, setting, device="cpu"):
     torch.set_num_threads(threads)
     if (folder / "speech_tokenizer").exists():
         _load_vieneu(folder, voice)
     else:
-        _load_sopro(folder, voice, setting)
+        _load_sopro(folder, voice, setting, device)
 
 
 def _load_vieneu(folder, voice):
@@ -34,11 +34,11 @@ def run_vieneu(phonemes, frames):
     return [time.perf_counter() - started] * 2
 
 
-def _load_sopro(folder, clip, setting):
+def _load_sopro(folder, clip, setting, device):
     from sopro import SoproTTS
 
     dtype = torch.bfloat16 if setting == "bf16" else torch.float32
-    model = SoproTTS.from_pretrained(folder, dtype=dtype, quantization="int8" if setting == "int8" else None)
+    model = SoproTTS.from_pretrained(folder, device, dtype, quantization="int8" if setting == "int8" else None)
     _loaded.update(model=model, voice=model.prepare_reference(clip, stream=True))
 
 
@@ -48,5 +48,5 @@ def run_sopro(text, seconds, live):
     torch.manual_seed(1)
     started = time.perf_counter()
     chunks = model.stream(text, voice, **options) if live else [model.synthesize(text, voice, **options)]
-    times = [time.perf_counter() - started for _ in chunks]
+    times = [time.perf_counter() - started for _ in map(torch.Tensor.cpu, chunks)]  # which waits for a GPU
     return times[0], times[-1]

@@ -8,7 +8,7 @@ import time
 from contextlib import ExitStack
 
 import alento
-from alento.engines import available_engines
+from alento.engines import cpu_engines
 from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_stages, print_table
 from tests.oracle.remote import oracle_python
 from tests.standins.sopro import FULL, write_sopro
@@ -19,12 +19,18 @@ QUIETLY = {"check": True, "capture_output": True}
 SENTENCE = "Please bring my glasses from the kitchen, and then the quick brown fox jumps over the lazy dog. "
 
 
-def prepare(workshop):
-    """The model's folder and a 10 s reference. The cache is built, as it is from a user's second run on."""
+def write_inputs(workshop):
+    """The model's folder and a 10 s reference."""
     # Both sides hold audio back until speech starts. This much swing starts it in the first chunk, as speech does.
     folder, clip = write_sopro(workshop / "sopro", FULL, end_bias=-50, swing=6), workshop / "reference.wav"
     alento.Audio(babble(10), 24_000).save(clip)
-    for engine in available_engines():
+    return folder, clip
+
+
+def prepare(workshop):
+    """The cache is built too, as it is from a user's second run on."""
+    folder, clip = write_inputs(workshop)
+    for engine in cpu_engines():
         alento.load(folder, engine=engine).voice(clip)
     return folder, clip
 
@@ -42,7 +48,7 @@ def fastest_makers_setting(folder, clip, threads):
 def compare(folder, clip, threads, repeats):
     sides = [
         ("makers", fastest_makers_setting(folder, clip, threads)),
-        *(("alento", engine) for engine in available_engines()),
+        *(("alento", engine) for engine in cpu_engines()),
     ]
     with ExitStack() as stack:
         contenders = [stack.enter_context(Contender(*side)) for side in sides]
@@ -65,7 +71,7 @@ def compare(folder, clip, threads, repeats):
 def memory(folder, clip, threads):
     peaks = []
     for characters in (600, 6000):
-        with Contender("alento", available_engines()[0]) as ours:
+        with Contender("alento", cpu_engines()[0]) as ours:
             ours.run("load_model", folder, clip, threads, ours.setting)
             ours.run("run_sopro", (SENTENCE * 100)[:characters], SECONDS, True)
             peaks.append(f"{ours.peak():.0f} MB")

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 import alento
-from alento.engines import available_engines
+from alento.engines import cpu_engines
 from benchmarks.harness import Contender, medians, print_comparison, print_stages
 from tests.standins.vieneu import FULL, FULL_CODEC, write_vieneu
 
@@ -13,9 +13,9 @@ PHONEMES = "hˈom nˈaj tʃˈəː2j ɗˈɛ6p kwˈaːɜ, sˈin tʃˈaː2w kˌaː�
 
 def compare(workshop, threads, repeats):
     folder = write_vieneu(workshop / "vieneu", FULL, FULL_CODEC, ends=False)
-    for engine in available_engines():
+    for engine in cpu_engines():
         alento.load(folder, engine=engine)
-    sides = [("makers", "f32"), *(("alento", engine) for engine in available_engines())]
+    sides = [("makers", "f32"), *(("alento", engine) for engine in cpu_engines())]
     with ExitStack() as stack:
         contenders = [stack.enter_context(Contender(*side)) for side in sides]
         for contender in contenders:

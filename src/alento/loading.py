@@ -93,5 +93,6 @@ def family_of(model: str) -> str:
 
 
 def load_family(model: str | os.PathLike[str], runtime: Runtime, revision: str | None = None) -> Family:
+    runtime.require_device()
     package, source = locate(model, revision)
     return package.load(source, runtime)

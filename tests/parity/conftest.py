@@ -44,18 +44,29 @@ def full_sopro(shared, tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="session", params=["onnx", "native", "native with VNNI and BF16"])
-def int8_runtime(request, tmp_path_factory):
+@pytest.fixture(scope="module", params=["onnx", "torch"])
+def exact_engine(request):
+    """Each engine that computes in float32."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def emulated_kernels(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("emulated") / "library.so", "-DALENTO_EMULATE", "-shared", extra=())
+
+
+@pytest.fixture(params=["onnx", "torch", "native", "native with VNNI and BF16"])
+def int8_runtime(request):
     """The kernels with integer dot products round their activations too, so they need checks of their own."""
     names = [kernel.name for kernel in kernels()]
     if "VNNI" not in request.param:
         return Runtime(engine=request.param)
     if names[0] == "avx512-vnni-bf16" or "avx512" not in names:
         pytest.skip("these kernels are the default here, or cannot be emulated here")
-    library = build(tmp_path_factory.mktemp("emulated") / "library.so", "-DALENTO_EMULATE", "-shared", extra=())
+    kernel = kernels(str(request.getfixturevalue("emulated_kernels")))[0]
 
     class Emulated(Runtime):
         def open_engine(self, identity):
-            return NativeEngine(Machine(kernels(str(library))[0], self.thread_count), super().open_engine(identity))
+            return NativeEngine(Machine(kernel, self.thread_count), super().open_engine(identity))
 
     return Emulated(engine="onnx")

@@ -18,6 +18,7 @@ from alento.families.sopro.config import load_config
 from alento.families.sopro.layout import layouts
 from alento.families.sopro.semantic_encoder import encode_tokens
 from alento.families.sopro.speaker_encoder import encode_speaker
+from alento.families.sopro.text import Tokenizer
 from alento.loading import load_family
 from alento.text.sentences import split_sentences
 from tests.measures import assert_close, snr, spectral_distance
@@ -37,8 +38,8 @@ def at_24k(path):
 
 
 @pytest.fixture(scope="module")
-def sopro(full_sopro):
-    return load_family(full_sopro, Runtime("f32"))
+def sopro(full_sopro, exact_engine):
+    return load_family(full_sopro, Runtime("f32", engine=exact_engine))
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +95,10 @@ def test_cropping_and_levelling(oracle, clips, seconds):
 
 @pytest.mark.parametrize("language", [None, "en", "pt", "fr", "de"])
 @pytest.mark.parametrize("limit", [12, 45, 300])
-def test_segments_and_token_ids(oracle, sopro, full_sopro, language, limit):
+def test_segments_and_token_ids(oracle, full_sopro, language, limit):
+    tokenizer = Tokenizer((full_sopro / "tokenizer.model").read_bytes())
     texts = [SENTENCE, PARAGRAPH, "  élan , vital :\n ‘ça’ va-", "ßo. " * 90, "a" * 50 + " b, c", "Olá … mundo …"]
-    ours = [[sopro.tokenizer.encode(part, language) for part in split_sentences(text, limit)] for text in texts]
+    ours = [[tokenizer.encode(part, language) for part in split_sentences(text, limit)] for text in texts]
     assert ours == oracle("sopro.token_ids", full_sopro, texts, limit, language)
 
 
@@ -149,8 +151,9 @@ def test_the_acoustic_head(oracle, sopro, full_sopro, clean_clip, reference, ste
     assert_close(solve(sopro, reference, tokens, noise, steps), theirs)
 
 
-def test_int8_keeps_the_mel_within_30_db(sopro, full_sopro, reference, int8_runtime):
-    quantised = load_family(full_sopro, int8_runtime)
+def test_int8_keeps_the_mel_within_30_db(full_sopro, clean_clip, int8_runtime):
+    sopro, quantised = (load_family(full_sopro, runtime) for runtime in (Runtime("f32"), int8_runtime))
+    reference = sopro.reference(cast(sopro, clean_clip))
     assert quantised.precision_label == "int8"
     tokens, noise = tokens_and_noise(reference, 100)
     exact, rounded = (solve(family, reference, tokens, noise, 2) for family in (sopro, quantised))
@@ -182,9 +185,9 @@ def test_live_rendering(oracle, sopro, full_sopro, clean_clip):
 
 
 @pytest.mark.parametrize("left_chunks", [-1, 0, 2])
-def test_live_rendering_at_every_alignment(oracle, tmp_path, left_chunks):
+def test_live_rendering_at_every_alignment(oracle, tmp_path, exact_engine, left_chunks):
     folder = write_sopro(tmp_path / "model", tiny_with(model={"acoustic_num_left_chunks": left_chunks}))
-    family = load_family(folder, Runtime("f32"))
+    family = load_family(folder, Runtime("f32", engine=exact_engine))
     for seconds, chunk_frames in [(1.65, 64), (1.65, 256), (5.0, 64), (5.0, 100)]:
         alento.Audio(babble(seconds), 24_000).save(clip := tmp_path / f"{seconds}.wav")
         for count in [*range(1, 19), 70]:
@@ -210,19 +213,19 @@ def test_end_to_end(oracle, sopro, full_sopro, clean_clip, text, limit, live):
 
 
 @pytest.mark.parametrize("live", [False, True])
-def test_end_to_end_with_end_tokens_and_trimming(oracle, clean_clip, tmp_path, live):
+def test_end_to_end_with_end_tokens_and_trimming(oracle, clean_clip, exact_engine, tmp_path, live):
     """Small models, so that many different endings and onsets are affordable."""
     lengths = set()
     for seed in range(8):
         folder = write_sopro(tmp_path / str(seed), seed=seed)
-        model = alento.load(folder, precision="f32")
+        model = alento.load(folder, precision="f32", engine=exact_engine)
         lengths.add(check_whole(oracle, model, folder, clean_clip, PARAGRAPH, live, 30, None, min_seconds=1.5, steps=3))
     assert len(lengths - {0}) >= 6
     assert any(length % 256 for length in lengths)  # only trimming leaves part of a frame
 
 
-def test_a_centred_vocoder_of_14_blocks(oracle, clean_clip, tmp_path):
+def test_a_centred_vocoder_of_14_blocks(oracle, clean_clip, exact_engine, tmp_path):
     launch = tiny_with(vocoder={"num_layers": 14, "causal": False, "band_limit_hz": 0})
     folder = write_sopro(tmp_path, launch)
-    model = alento.load(folder, precision="f32")
+    model = alento.load(folder, precision="f32", engine=exact_engine)
     check_whole(oracle, model, folder, clean_clip, PARAGRAPH, False, 45, "de", min_seconds=1.5)

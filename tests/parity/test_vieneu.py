@@ -50,12 +50,13 @@ def folder(shared, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def vieneu(folder):
-    return load_family(folder, Runtime("f32"))
+def vieneu(folder, exact_engine):
+    return load_family(folder, Runtime("f32", engine=exact_engine))
 
 
 @pytest.fixture(scope="module")
-def preset(vieneu):
+def preset(folder):
+    vieneu = load_family(folder, Runtime("f32"))
     return vieneu.package(cast(vieneu, None))
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import alento
 from alento.checkpoints.gguf.reading import open_gguf
-from alento.engines import Runtime, available_engines
+from alento.engines import Runtime, cpu_engines
 from alento.engines.stack import Block, Stack
 from alento.errors import ModelError
 from tests.standins.gguf import F32, Q8_0, gguf_bytes, tensors_in
@@ -103,7 +103,7 @@ def test_keep_type_and_inspect(cli, tiny_sopro, tmp_path):
     assert out.read_bytes() == before
 
 
-@pytest.mark.parametrize("engine", available_engines())
+@pytest.mark.parametrize("engine", cpu_engines())
 def test_q8_blocks_reach_an_engine_as_they_are(engine, tmp_path, monkeypatch):
     """No code here reaches 127, so rounding these weights again would change them."""
     monkeypatch.setenv("ALENTO_CACHE", str(tmp_path))

@@ -34,7 +34,7 @@ def test_speech_is_float32_within_range(family, precision):
     assert audio.duration == len(audio.samples) / audio.sample_rate > 0.2
 
 
-@pytest.mark.parametrize("engine", alento.engines.available_engines())
+@pytest.mark.parametrize("engine", alento.engines.cpu_engines())
 def test_a_seed_gives_the_same_bytes_whatever_else_runs(family, engine):
     folder, source = family
     requests = [(live, seed) for live in (False, True) for seed in (1, 2, 3)]
@@ -98,6 +98,14 @@ def test_a_bad_request_fails_before_the_stream_starts(family, text, options, com
 def test_a_bad_way_to_load(tiny_sopro, argument):
     with pytest.raises(AlentoError, match=next(iter(argument))):
         alento.load(tiny_sopro, **argument)
+
+
+def test_a_gpu_needs_the_torch_engine_and_that_needs_pytorch(monkeypatch):
+    with pytest.raises(AlentoError, match="runs on the CPU alone"):
+        alento.load(engine="onnx", device="cuda")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(AlentoError, match="extra `gpu`"):
+        alento.load(device="mps")
 
 
 def test_what_is_not_a_model(tmp_path):

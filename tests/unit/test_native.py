@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 import alento
-from alento.engines import Runtime, available_engines
+from alento.engines import Runtime, cpu_engines
 from alento.engines.frames import FrameModel, SteppedFrames
 from alento.engines.sampling import Sampler
 from alento.engines.stack import Rope
 from tests.unit.plain_stack import random_stack, weights_of
 
 pytestmark = [
-    pytest.mark.skipif("native" not in available_engines(), reason="the native engine is not built for this CPU"),
+    pytest.mark.skipif("native" not in cpu_engines(), reason="the native engine is not built for this CPU"),
     pytest.mark.filterwarnings("ignore::alento.AlentoWarning"),
 ]
 

@@ -33,7 +33,7 @@ def add_runtime_arguments(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
     group.add_argument("--threads", type=int, metavar="N", help="(default: all the cores)")
     group.add_argument("--engine", choices=ENGINES, help="(default: the fastest here)")
-    group.add_argument("--device", metavar="D", help="(default: cpu)")
+    group.add_argument("--device", metavar="D", help="cpu, cuda, cuda:N or mps (default: cpu)")
 
 
 def runtime(arguments: argparse.Namespace) -> Runtime:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, Self, TypeAlias
+from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -27,7 +27,7 @@ MIN_SNR_DB = 30.0
 class State:
     """What a network's layers carry from one piece of a signal to the next."""
 
-    rows: dict[str, Floats] = field(default_factory=dict)  # replaced on each run, never written to
+    rows: dict[str, Any] = field(default_factory=dict)  # the engine's own arrays: replaced, never written to
 
     def fork(self) -> "State":
         return State(dict(self.rows))

@@ -10,6 +10,7 @@ from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.sampling import Sampler
 from alento.engines.stack import Cache, RunningStack, Stack
+from alento.engines.vocabulary import Network, projection
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class FrameModel:
     opening: Floats  # [width]
     embeddings: Floats  # [codebooks, codes, width]
     heads: Sequence[Weights]  # the marks', then each codebook's
+
+    @property
+    def head_networks(self) -> list[Network]:
+        return [projection(f"{self.name}-{index}", w) for index, w in enumerate(self.heads)]
 
 
 @dataclass(frozen=True)

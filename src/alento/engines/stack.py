@@ -80,18 +80,19 @@ class Stack:
     def ends_in_norm(self) -> bool:
         return self.adaptive or self.final_norm is not None
 
+    @property
+    def branches(self) -> list[tuple[Weights | None, Weights | None]]:
+        """The norm and the scale of each block's attention and feed-forward, then the final norm."""
+        pairs = [((b.attention_norm, b.attention_scale), (b.ffn_norm, b.ffn_scale)) for b in self.blocks]
+        return [*(branch for pair in pairs for branch in pair), (self.final_norm, None)]
+
     def modulation(self) -> Floats:
-        """[2 * blocks + 1, 3, width]: each branch's norm gain, norm bias and scale, then the final norm's.
+        """[2 * blocks + 1, 3, width]: for each of `branches`, the norm's gain and bias, and the scale.
 
         These stay vectors at run time: folded into quantised weights, small scales would round to zero.
         """
-        branches = [
-            branch
-            for block in self.blocks
-            for branch in ((block.attention_norm, block.attention_scale), (block.ffn_norm, block.ffn_scale))
-        ]
-        vectors = np.ones((len(branches) + 1, 3, self.width), np.float32)
-        for row, (norm, scale) in zip(vectors, [*branches, (self.final_norm, None)], strict=True):
+        vectors = np.ones((len(self.branches), 3, self.width), np.float32)
+        for row, (norm, scale) in zip(vectors, self.branches, strict=True):
             bias = norm.bias if norm else None
             row[0] = norm.weight if norm else 1
             row[1] = 0 if bias is None else bias

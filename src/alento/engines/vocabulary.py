@@ -82,11 +82,21 @@ class Value(ABC):
 
 @dataclass(frozen=True)
 class Network:
-    """A function of `Value`s, and the width of each of its arguments (None: a list of row numbers)."""
+    """`forward(weights, **values)`, and the width of each value (None: a list of row numbers).
+
+    An engine may hand `forward` its own copy of the weights, whose arrays are then its own tensors. So do to a
+    weight only what numpy and PyTorch spell alike: indexing, `reshape`, `sum`, arithmetic and `@`.
+    """
 
     name: str
     forward: Callable[..., Value]
+    weights: Weights
     inputs: Mapping[str, int | None]
+
+
+def projection(name: str, w: Weights) -> Network:
+    """One linear map of `x`."""
+    return Network(name, lambda w, x: linear(x, w), w, {"x": (w / "weight").shape[1]})
 
 
 def linear(x: Value, w: Weights) -> Value:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,7 @@ from alento.engines.onnx.session import GRAPH_FILE, OnnxNetwork, Session, open_s
 from alento.engines.onnx.stack_session import CausalStack, ChunkStack
 from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
-from alento.engines.vocabulary import Network, linear
+from alento.engines.vocabulary import Network
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,8 @@ class OnnxEngine:
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
         alone = replace(self, threads=1)  # a head is too small to be worth a pool of threads
-        heads = [
-            alone.network(Network(f"{model.name}-{index}", partial(linear, w=w), {"x": model.depth.width}), precision)
-            for index, w in enumerate(model.heads)
-        ]
-        backbone, depth = (self.stack(stack, precision) for stack in (model.backbone, model.depth))
-        return SteppedFrames(model, backbone, depth, [head.run for head in heads])
+        heads = [alone.network(head, precision).run for head in model.head_networks]
+        return SteppedFrames(model, self.stack(model.backbone, precision), self.stack(model.depth, precision), heads)
 
     def _open(self, name: str, precision: Precision, record: Callable[[Path, bool], None]) -> Session:
         int8 = precision == "int8"  # ONNX Runtime has no fast f16 on a CPU, so f16 runs as f32

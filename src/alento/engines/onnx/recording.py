@@ -25,7 +25,7 @@ def record_network(network: Network, folder: Path, int8: bool) -> None:
     for name, width in network.inputs.items():
         graph.input(name, [None, width]) if width else graph.input(name, [None], np.int64)
         inputs[name] = Recorded(graph, name, width or 0, int8)
-    result = network.forward(**inputs)
+    result = network.forward(network.weights, **inputs)
     assert isinstance(result, Recorded)
     graph.output(result.name, first=True)
     graph.save()

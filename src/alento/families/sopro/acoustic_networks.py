@@ -11,7 +11,7 @@ from alento.families.sopro.layout import POSITION_GROUPS
 
 def content_network(w: Weights, config: ModelConfig) -> Network:
     """Token embeddings, and the token that owns each frame, to what each frame should say."""
-    return Network("content", partial(_content, w), {"embeddings": config.latent_dim, "owners": None})
+    return Network("content", _content, w, {"embeddings": config.latent_dim, "owners": None})
 
 
 def _content(w: Weights, embeddings: Value, owners: Value) -> Value:
@@ -24,7 +24,8 @@ def _content(w: Weights, embeddings: Value, owners: Value) -> Value:
     # The upsampler repeats each token over its frames and then convolves. Multiplying by each of the
     # kernel's taps before repeating gives the same sums for a quarter of the work.
     hidden = linear(tokens, upsampler / "in_proj").activate("silu")
-    taps = (upsampler / "mix.conv").weight.transpose(2, 0, 1)[::-1]  # by how far back they look
+    kernel = (upsampler / "mix.conv").weight
+    taps = [kernel[..., -1 - delay] for delay in range(kernel.shape[-1])]  # by how far back they look
     now, *earlier = (
         hidden.affine(tap).rows(owners).in_context(delay, 0)[: -delay or None] for delay, tap in enumerate(taps)
     )
@@ -40,7 +41,7 @@ def input_network(w: Weights, config: ModelConfig) -> Network:
     """A noisy mel, and all that is known about its frames, to the stack's input."""
     mels = config.acoustic_mel_n_mels
     widths = {"noisy": mels, "known": mels + config.acoustic_mu_dim + config.acoustic_spk_dim, "is_prompt": 1}
-    return Network("acoustic-input", partial(_input, w / "input_embed"), widths)
+    return Network("acoustic-input", _input, w / "input_embed", widths)
 
 
 def _input(w: Weights, noisy: Value, known: Value, is_prompt: Value) -> Value:
@@ -55,10 +56,10 @@ def _causal_conv(x: Value, w: Weights, groups: int = 1) -> Value:
 
 def modulation_network(w: Weights, config: ModelConfig) -> Network:
     """Sinusoids of the solver's times to the stack's modulation, one flat row for each time."""
-    return Network("modulation", partial(_modulation, w, config), {"times": config.acoustic_time_embed_dim})
+    return Network("modulation", partial(_modulation, config), w, {"times": config.acoustic_time_embed_dim})
 
 
-def _modulation(w: Weights, config: ModelConfig, times: Value) -> Value:
+def _modulation(config: ModelConfig, w: Weights, times: Value) -> Value:
     dim = config.acoustic_dit_dim
     time = linear(linear(times, w / "time_mlp.0").activate("silu"), w / "time_mlp.2").activate("silu")
 

@@ -10,7 +10,7 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, scratch
 from alento.engines.sampling import Sampler
 from alento.engines.stack import Block, Rope, Stack
-from alento.engines.vocabulary import Network, Value, linear, rms_norm
+from alento.engines.vocabulary import Network, Value, linear, projection, rms_norm
 from alento.families.sopro.config import ModelConfig
 
 _EPS = 1e-6
@@ -20,13 +20,12 @@ class LanguageModel:
     def __init__(self, w: Weights, config: ModelConfig, engine: Engine, precision: Precision) -> None:
         self._w, self._config, self._engine = w, config, engine
         self._embeddings = engine.store.table("token-embeddings", self._project_embeddings)
-        self.stack = engine.stack(_stack(w / "ar_prior", config), precision)
+        self.stack = engine.stack(language_stack(w, config), precision)
 
     def style(self, tokens: Ints) -> Floats:
         """[style_prefix_tokens, dim]: a summary of how the reference speaks, which opens every prompt."""
-        w, dim = self._w / "style_prefix", self._config.ar_model_dim
-        network = Network("style", partial(_style, w, self._config.ar_heads), {"queries": dim, "x": dim})
-        return self._engine.network(network).run(queries=(w / "queries").read(), x=self._embeddings[tokens])
+        network = self._engine.network(style_network(self._w, self._config))
+        return network.run(queries=(self._w / "style_prefix.queries").read(), x=self._embeddings[tokens])
 
     def prompt(self, style: Floats, text_ids: list[int], context: Ints) -> Floats:
         """`context` is the speech that comes just before."""
@@ -51,12 +50,16 @@ class LanguageModel:
 
     def _project_embeddings(self) -> Floats:
         """A token's embedding always goes through the same linear map, so the results are a table."""
-        network = Network("project", partial(linear, w=self._w / "sem_in_proj"), {"x": self._config.latent_dim})
         with scratch(self._engine) as once:
-            return once.network(network).run(x=(self._w / "semantic_tok_emb").weight)
+            return once.network(embedding_network(self._w)).run(x=(self._w / "semantic_tok_emb").weight)
 
 
-def _stack(w: Weights, config: ModelConfig) -> Stack:
+def embedding_network(w: Weights) -> Network:
+    return projection("project", w / "sem_in_proj")
+
+
+def language_stack(model: Weights, config: ModelConfig) -> Stack:
+    w = model / "ar_prior"
     blocks = [
         Block(
             attention_norm=layer / "attn_norm",
@@ -86,7 +89,12 @@ def _stack(w: Weights, config: ModelConfig) -> Stack:
     )
 
 
-def _style(w: Weights, heads: int, queries: Value, x: Value) -> Value:
+def style_network(w: Weights, config: ModelConfig) -> Network:
+    dim = config.ar_model_dim
+    return Network("style", partial(_style, config.ar_heads), w / "style_prefix", {"queries": dim, "x": dim})
+
+
+def _style(heads: int, w: Weights, queries: Value, x: Value) -> Value:
     x = rms_norm(x, w / "kv_norm", _EPS)
     attended = linear(queries, w / "q_proj").attend(linear(x, w / "k_proj"), linear(x, w / "v_proj"), heads)
     return rms_norm(queries + linear(attended, w / "out_proj"), w / "out_norm", _EPS)

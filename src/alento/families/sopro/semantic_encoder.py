@@ -1,7 +1,5 @@
 """From a recording to the tokens that the language model speaks in. The trunk is Whisper's encoder."""
 
-from functools import partial
-
 import numpy as np
 
 from alento.arrays import Floats, Ints
@@ -23,13 +21,24 @@ def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count
     frames = -(-len(samples) // config.hop_length)
     steps = -(-frames // 2)
     mel = _log_mel(samples, w, config, frames + _CONTEXT_FRAMES)
-    x = engine.network(Network("semantic-stem", partial(_stem, w), {"mel": config.n_mels})).run(mel=mel)
-    trunk = whisper_stack("semantic", w, config.layers, config.heads, final_norm=w / "final_norm")
-    x = engine.stack(trunk).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
-    head = Network("semantic-head", partial(_digit_logits, w), {"x": config.d_model})
-    logits = engine.network(head).run(x=_stretch(x, count))
+    x = engine.network(stem_network(w, config)).run(mel=mel)
+    x = engine.stack(trunk_stack(w, config)).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
+    logits = engine.network(digit_network(w, config)).run(x=_stretch(x, count))
     digits = [part.argmax(axis=1) for part in np.split(logits, np.cumsum(config.fsq_levels)[:-1], axis=1)]
     return np.asarray(np.ravel_multi_index(digits, config.fsq_levels, order="F"))
+
+
+def stem_network(w: Weights, config: SemanticConfig) -> Network:
+    return Network("semantic-stem", _stem, w, {"mel": config.n_mels})
+
+
+def trunk_stack(w: Weights, config: SemanticConfig) -> Stack:
+    return whisper_stack("semantic", w, config.layers, config.heads, final_norm=w / "final_norm")
+
+
+def digit_network(w: Weights, config: SemanticConfig) -> Network:
+    """The logits of each of a token's digits, side by side."""
+    return Network("semantic-head", _digit_logits, w, {"x": config.d_model})
 
 
 def whisper_stack(name: str, w: Weights, layers: int, heads: int, final_norm: Weights) -> Stack:

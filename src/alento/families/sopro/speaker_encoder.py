@@ -9,7 +9,7 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine
 from alento.engines.vocabulary import Network, Value, conv, kernel_size, linear
 from alento.families.sopro.checkpoint import Checkpoint
-from alento.families.sopro.config import SpeakerConfig
+from alento.families.sopro.config import ModelConfig, SpeakerConfig
 from alento.families.sopro.mel import mel_spectrogram
 
 _SMOOTHING_FRAMES = 5
@@ -19,13 +19,26 @@ def encode_speaker(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> F
     """`samples` are at the encoder's rate. Returns [1, acoustic_spk_dim]."""
     config = checkpoint.config.speaker
     mel = mel_spectrogram(samples, checkpoint.speaker_encoder / "frontend.mel", config.hop_length, power=2)
-    network = Network("speaker", partial(_speaker, checkpoint), {"mel": config.n_mels})
-    return engine.network(network).run(mel=np.log(np.maximum(mel, config.mel_log_floor)))
+    traits = engine.network(traits_network(checkpoint.speaker_encoder, config))
+    condition = engine.network(condition_network(checkpoint.model, checkpoint.config.model))
+    return condition.run(traits=traits.run(mel=np.log(np.maximum(mel, config.mel_log_floor))))
 
 
-def _speaker(checkpoint: Checkpoint, mel: Value) -> Value:
-    w, model = checkpoint.speaker_encoder, checkpoint.model
-    x = _frames(mel, w, checkpoint.config.speaker)
+def traits_network(w: Weights, config: SpeakerConfig) -> Network:
+    """A log mel to one row: who speaks, beside how."""
+    return Network("speaker-traits", partial(_traits, config), w, {"mel": config.n_mels})
+
+
+def condition_network(model: Weights, config: ModelConfig) -> Network:
+    return Network("speaker-condition", _condition, model, {"traits": config.cond_in_dim})
+
+
+def _condition(model: Weights, traits: Value) -> Value:
+    return linear(_unit_mlp(traits, model / "cond_proj"), model / "acoustic_head.spk_proj")
+
+
+def _traits(config: SpeakerConfig, w: Weights, mel: Value) -> Value:
+    x = _frames(mel, w, config)
 
     attention = linear(linear(x, w / "id_pool.attn.0").activate("tanh"), w / "id_pool.attn.2").softmax(0)
     identity = _unit_mlp(_statistics(x, attention / attention.mean(0)), w / "id_head")
@@ -34,9 +47,7 @@ def _speaker(checkpoint: Checkpoint, mel: Value) -> Value:
     first, *rest = (padded[shift : shift + 1 - _SMOOTHING_FRAMES or None] for shift in range(_SMOOTHING_FRAMES))
     style = _statistics(x).beside(_statistics(sum(rest, first) / _SMOOTHING_FRAMES))
 
-    traits = identity.beside(_mlp(style, w / "style_head"), _mlp(style, w / "style_ctrl_head"))
-    condition = _unit_mlp(traits, model / "cond_proj")
-    return linear(condition, model / "acoustic_head.spk_proj")
+    return identity.beside(_mlp(style, w / "style_head"), _mlp(style, w / "style_ctrl_head"))
 
 
 def _frames(mel: Value, w: Weights, config: SpeakerConfig) -> Value:

@@ -27,8 +27,7 @@ class Vocoder:
         self._std = np.array(config.model.acoustic_mel_std, np.float32)
         limit = self._config.band_limit_hz
         self._bins = math.ceil(limit * self._config.n_fft / config.sample_rate) if limit > 0 else None
-        forward = partial(_backbone, w, self._config)
-        self._network = engine.network(Network("vocoder", forward, {"mel": self._config.n_mels}))
+        self._network = engine.network(vocoder_network(w, self._config))
 
     def analyse(self, samples: Floats) -> Floats:
         mel = mel_spectrogram(samples, self._w / "feature_extractor.mel_spec", self._config.hop_length, power=1)
@@ -76,8 +75,12 @@ def _lookaheads(config: VocoderConfig) -> list[int]:
     return [VOCODER_KERNEL // 2] * (1 + config.num_layers)
 
 
-def _backbone(w: Weights, config: VocoderConfig, mel: Value) -> Value:
+def vocoder_network(w: Weights, config: VocoderConfig) -> Network:
     """[frames, mels] to each bin's log magnitude beside each bin's phase."""
+    return Network("vocoder", partial(_backbone, config), w, {"mel": config.n_mels})
+
+
+def _backbone(config: VocoderConfig, w: Weights, mel: Value) -> Value:
     trunk = w / "backbone"
     first, *rest = ((VOCODER_KERNEL - 1 - after, after) for after in _lookaheads(config))
     x = layer_norm(conv(mel.in_context(*first), trunk / "embed"), trunk / "norm", _EPS)

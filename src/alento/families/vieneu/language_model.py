@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -27,7 +26,7 @@ class LanguageModel:
         self._config, self._text = config, (w / "text_embeddings").weight
         tables = [w / "audio_embeddings" / book for book in range(config.n_vq)]
         self._codes = engine.store.table("code-embeddings", lambda: np.stack([table.weight for table in tables]))
-        self._anchor = engine.network(Network("anchor", partial(_anchor, w), {"x": config.speaker_embedding_dim}))
+        self._anchor = engine.network(Network("anchor", _anchor, w, {"x": config.speaker_embedding_dim}))
         model = FrameModel(
             "frames",
             _backbone(w / "semantic_backbone", config),

@@ -12,7 +12,7 @@ from alento.families.vieneu.config import QuantiserConfig
 
 def _weight_normed(w: Weights) -> tuple[Floats, Floats]:
     lengths, directions = ((w / f"parametrizations.weight.original{part}").read()[..., 0] for part in "01")
-    return lengths * directions / np.linalg.norm(directions, axis=1, keepdims=True), (w / "bias").read()
+    return lengths * directions / (directions * directions).sum(1)[:, None] ** 0.5, (w / "bias").read()
 
 
 def codebooks(w: Weights, config: QuantiserConfig) -> Floats:
@@ -39,10 +39,13 @@ def quantise(w: Weights, config: QuantiserConfig, latents: Floats) -> Ints:
 def latent_network(w: Weights, config: QuantiserConfig) -> Network:
     """A frame's codebook entries, side by side, to its latent vector."""
     inputs = {"entries": config.num_quantizers * config.codebook_dim}
-    return Network("codec-latents", partial(_latents, w, config), inputs)
+    return Network("codec-latents", partial(_latents, config), w, inputs)
 
 
-def _latents(w: Weights, config: QuantiserConfig, entries: Value) -> Value:
-    maps = [_weight_normed(w / "quantizers" / book / "out_proj") for book in range(config.num_quantizers)]
-    weights, biases = zip(*maps, strict=True)
-    return entries.affine(np.hstack(weights), np.sum(biases, axis=0)).affine(*_weight_normed(w / "output_proj"))
+def _latents(config: QuantiserConfig, w: Weights, entries: Value) -> Value:
+    dim = config.codebook_dim
+    first, *rest = (
+        entries[:, book * dim : (book + 1) * dim].affine(*_weight_normed(w / "quantizers" / book / "out_proj"))
+        for book in range(config.num_quantizers)
+    )
+    return sum(rest, first).affine(*_weight_normed(w / "output_proj"))

@@ -1,0 +1,87 @@
+"""Checks the torch engine on a device, then times it beside `sopro` 2.2.0. It needs no network and no data."""
+
+import argparse
+import os
+import sys
+import tempfile
+import warnings
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+
+import alento
+from benchmarks.harness import Contender, medians, print_comparison, print_table
+from benchmarks.sopro import SECONDS, SENTENCE, write_inputs
+from benchmarks.vieneu import PHONEMES
+from tests.measures import snr, spectral_distance
+from tests.standins.vieneu import FULL, FULL_CODEC, write_vieneu
+
+EXACT = {"temperature": 0, "verbatim": True, "retries": 0}
+MAX_DISTANCE_DB, MIN_SNR_DB = 0.02, 60
+
+
+def sopro_checks(folder, clip, device):
+    """Against the makers' code on the CPU. Equal audio takes equal greedy tokens."""
+    model, options = alento.load(folder, precision="f32", engine="torch", device=device), EXACT | {"noise": 0}
+    with Contender("makers", "f32") as makers:
+        for mode, live in {"offline": False, "streaming": True}.items():
+            theirs = makers("tests.oracle.sopro.speak", folder, clip, SENTENCE, live, 300, temperature=0, max_seconds=3)
+            say = model.stream if live else lambda *arguments, **keywords: [model.speak(*arguments, **keywords)]
+            ours = alento.Audio.join(say(SENTENCE, clip, max_seconds=3, **options)).samples
+            distance = spectral_distance(ours, theirs) if len(ours) == len(theirs) else float("inf")
+            yield f"Sopro in f32, {mode}", f"{distance:.4f} dB from the makers' spectra", distance <= MAX_DISTANCE_DB
+    yield sixteen_bit_check("Sopro", folder, device)
+
+
+def vieneu_checks(folder, device):
+    """Against the onnx engine, which the parity tests hold to the makers' code."""
+    ours, expected = (
+        alento.load(folder, precision="f32", **how).speak(PHONEMES, phonemes=True, max_tokens=25, **EXACT).samples
+        for how in ({"engine": "torch", "device": device}, {"engine": "onnx"})
+    )
+    yield "VieNeu in f32", f"{snr(expected, ours):.0f} dB SNR against onnx", snr(expected, ours) >= MIN_SNR_DB
+    yield sixteen_bit_check("VieNeu", folder, device)
+
+
+def sixteen_bit_check(name, folder, device):
+    label = alento.load(folder, engine="torch", device=device)._family.precision_label
+    return f"{name} in 16 bits passes the check of the first load", label, label == "int8"
+
+
+def race(folder, clip, device, repeats):
+    with ExitStack() as stack:
+        sides = [("makers", "f32"), ("makers", "bf16"), ("alento", "torch")]
+        contenders = [stack.enter_context(Contender(*side)) for side in sides]
+        for contender in contenders:
+            contender.run("load_model", folder, clip, 2, contender.setting, device)
+            contender.run("run_sopro", SENTENCE, 1, True)
+        live, offline = (medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, live) for live in (True, False))
+    figures = {
+        ("Real-time factor, offline", "{:.3f}"): [last / SECONDS for _, last in offline],
+        ("Real-time factor, streaming", "{:.3f}"): [last / SECONDS for _, last in live],
+        ("First audio", "{:.0f} ms"): [1000 * first for first, _ in live],
+    }
+    print_comparison(f"Sopro on {device}, random weights", contenders, figures)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", alento.AlentoWarning)
+    if find_spec("sopro"):
+        os.environ.setdefault("ALENTO_ORACLE", sys.prefix)
+    with tempfile.TemporaryDirectory() as temporary:
+        workshop = Path(temporary)
+        os.environ["ALENTO_CACHE"] = str(workshop / "cache")
+        sopro, vieneu = write_inputs(workshop), write_vieneu(workshop / "vieneu", FULL, FULL_CODEC, ends=False)
+        checks = [*sopro_checks(*sopro, arguments.device), *vieneu_checks(vieneu, arguments.device)]
+        rows = [[name, found, "passed" if passed else "FAILED"] for name, found, passed in checks]
+        print_table(f"Parity on {arguments.device}", ["Check", "Found", "Verdict"], rows)
+        race(*sopro, arguments.device, arguments.repeats)
+    return int(not all(passed for *_, passed in checks))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
