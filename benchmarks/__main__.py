@@ -7,10 +7,10 @@ from pathlib import Path
 
 import alento
 from alento.engines import cpu_engines
-from benchmarks import book, gguf, load, sopro, vieneu
+from benchmarks import book, gguf, load, sopro, vieneu, web
 from benchmarks.harness import machine
 
-PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load", "book")
+PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load", "book", "web")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -40,3 +40,5 @@ with tempfile.TemporaryDirectory() as temporary:
         load.measure(*files, arguments.threads)
     if "book" in arguments.only:
         book.scaling(workshop)
+    if "web" in arguments.only:
+        web.measure(workshop, *files, arguments.repeats)

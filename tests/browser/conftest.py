@@ -1,14 +1,11 @@
 """The page, in headless Chromium with a fake microphone."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from alento import Audio
+from tests.browser.site import chromium
 from tests.standins.speech import babble
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 expect.set_options(timeout=30_000)
 
@@ -18,10 +15,8 @@ def browser(tmp_path_factory):
     Audio(babble(12, 48_000), 48_000).save(heard := tmp_path_factory.mktemp("microphone") / "heard.wav")
     microphone = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     microphone.append(f"--use-file-for-fake-audio-capture={heard}")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.fail("these tests need chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *microphone])
+    with chromium(*microphone) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from alento.arrays import Floats
 
-_LIMITER_KNEE = 0.9
+LIMITER_KNEE = 0.9
 
 
 def gain(decibels: float) -> float:
@@ -56,9 +56,9 @@ def fade_ends(pieces: Iterable[Floats], length: int) -> Iterator[Floats]:
 
 def soft_limit(samples: Floats) -> Floats:
     """Bend what lies above the knee so that it stays within [-1, 1]."""
-    loud = np.abs(samples) > _LIMITER_KNEE
-    headroom = 1 - _LIMITER_KNEE
-    bent = _LIMITER_KNEE + headroom * np.tanh((np.abs(samples[loud]) - _LIMITER_KNEE) / headroom)
+    loud = np.abs(samples) > LIMITER_KNEE
+    headroom = 1 - LIMITER_KNEE
+    bent = LIMITER_KNEE + headroom * np.tanh((np.abs(samples[loud]) - LIMITER_KNEE) / headroom)
     limited = samples.copy()
     limited[loud] = np.copysign(bent, samples[loud])
     return limited

@@ -1,5 +1,6 @@
 """Writes an ONNX graph, with its weights in a file beside it."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,9 @@ class Graph:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._proto = onnx.GraphProto(name="alento")
+        self._numbers = itertools.count()
 
-    def input(self, name: str, shape: Sequence[int | None], dtype: DTypeLike = np.float32) -> str:
+    def input(self, name: str, shape: Sequence[int | str | None], dtype: DTypeLike = np.float32) -> str:
         if all(port.name != name for port in self._proto.input):
             self._proto.input.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
         return name
@@ -39,6 +41,14 @@ class Graph:
     def output(self, tensor: str, dtype: DTypeLike = np.float32, *, first: bool = False) -> None:
         port = helper.make_tensor_value_info(tensor, element_type(dtype), None)
         self._proto.output.insert(0 if first else len(self._proto.output), port)
+
+    def named_output(self, name: str, tensor: str, dtype: DTypeLike = np.float32) -> None:
+        self._proto.node.append(helper.make_node("Identity", [tensor], [name]))
+        self.output(name, dtype)
+
+    def update(self, state: str, tensor: str, dtype: DTypeLike = np.float32) -> None:
+        """`tensor` is what the input `state` should be in the next call."""
+        self.named_output(f"next.{state}", tensor, dtype)
 
     def op(self, kind: str, *inputs: str | Array | list[int] | None, **attributes: Any) -> str:
         """Add a node. An array or a list is a constant, and None is an optional input left out."""
@@ -48,7 +58,7 @@ class Graph:
         self, count: int, kind: str, *inputs: str | Array | list[int] | None, **attributes: Any
     ) -> list[str]:
         names = [x if isinstance(x, str) else "" if x is None else self._constant(x) for x in inputs]
-        outputs = [f"{kind}.{len(self._proto.node)}.{index}" for index in range(count)]
+        outputs = [f"{kind}.{next(self._numbers)}" for _ in range(count)]
         self._proto.node.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs
 

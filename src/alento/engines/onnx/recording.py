@@ -82,7 +82,7 @@ class Recorded(Value):
         past = graph.input(f"{STATE_PREFIX}{self.name}.{before}.{after}", [None, self.width])
         name = graph.op("Concat", zeros(before, IS_FIRST), past, self.name, zeros(after, IS_LAST), axis=0)
         joined = replace(self, name=name)
-        graph.output(joined[-(before + after) :].name)
+        graph.update(past, joined[-(before + after) :].name)
         return joined
 
     def project(self, *maps: Weights) -> Self:

@@ -1,7 +1,10 @@
 """Records a transformer stack. `stack_session.py` feeds the inputs that are named here."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,12 +12,22 @@ from alento.engines.onnx.graph import MICROSOFT, Graph, element_type
 from alento.engines.onnx.recording import END, Recorded
 from alento.engines.stack import Block, Stack
 
+# From a block's queries, keys and values, its index, and whether it is the last, to what its kept rows attend to.
+Attention: TypeAlias = Callable[[Recorded, Recorded, Recorded, int, bool], Recorded]
+
 
 def record_stack(stack: Stack, folder: Path, int8: bool) -> None:
     graph = Graph(folder)
     x = Recorded(graph, graph.input("x", [None, stack.input_width]), stack.input_width, int8)
+    attention = partial(_causal_attention if stack.causal else _chunk_attention, stack)
+    graph.output(through_stack(x, stack, attention).name, first=True)
+    graph.save()
+
+
+def through_stack(x: Recorded, stack: Stack, attention: Attention) -> Recorded:
+    graph = x.graph
     if stack.adaptive:
-        count = 3 * (2 * len(stack.blocks) + 1)
+        count = 3 * len(stack.branches)
         modulation = graph.input("modulation", [count * stack.width])
         vectors = graph.op_with_outputs(count, "Split", modulation, num_outputs=count)
     else:
@@ -26,22 +39,17 @@ def record_stack(stack: Stack, folder: Path, int8: bool) -> None:
     for index, block in enumerate(stack.blocks):
         last = index == len(stack.blocks) - 1
         gain, bias, scale = next(branches)
-        q, k, v = _project(x.normalise(stack.norm, gain, bias, stack.eps), stack, block)
-        attend = _causal_attention if stack.causal else _chunk_attention
-        attended = attend(q, k, v, stack, index, last)
-        x = (_kept(x) if last else x) + attended.project(block.out).op("Mul", scale)
+        attended = attention(*_project(x.normalise(stack.norm, gain, bias, stack.eps), stack, block), index, last)
+        x = (kept(x) if last else x) + attended.project(block.out).op("Mul", scale)
         gain, bias, scale = next(branches)
         x = x + _feed_forward(x.normalise(stack.norm, gain, bias, stack.eps), stack, block).op("Mul", scale)
     if stack.ends_in_norm:
         gain, bias, _ = next(branches)
         x = x.normalise(stack.norm, gain, bias, stack.eps)
-    if stack.head:
-        x = x.project(stack.head)
-    graph.output(x.name, first=True)
-    graph.save()
+    return x.project(stack.head) if stack.head else x
 
 
-def _kept(x: Recorded) -> Recorded:
+def kept(x: Recorded) -> Recorded:
     """The rows that the caller wants. In the last block the others only give keys and values."""
     return x.op("Slice", x.graph.input("first_kept", [1], np.int64), [END])
 
@@ -68,7 +76,7 @@ def _project(x: Recorded, stack: Stack, block: Block) -> tuple[Recorded, Recorde
     return position(q, 0), position(k, 1), v
 
 
-def _causal_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index: int, last: bool) -> Recorded:
+def _causal_attention(stack: Stack, q: Recorded, k: Recorded, v: Recorded, index: int, last: bool) -> Recorded:
     graph = q.graph
     shape = [1, stack.kv_heads, None, stack.head_dim]
     name, *present = graph.op_with_outputs(
@@ -86,10 +94,10 @@ def _causal_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index
     for tensor in present:
         graph.output(tensor)
     attended = replace(q, name=name).op("Squeeze", [0])
-    return _kept(attended) if last else attended
+    return kept(attended) if last else attended
 
 
-def _chunk_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index: int, last: bool) -> Recorded:
+def _chunk_attention(stack: Stack, q: Recorded, k: Recorded, v: Recorded, index: int, last: bool) -> Recorded:
     graph = q.graph
 
     def after_the_cache(new: Recorded, part: int) -> Recorded:
@@ -100,7 +108,7 @@ def _chunk_attention(q: Recorded, k: Recorded, v: Recorded, stack: Stack, index:
         joined = replace(new, name=graph.op("Concat", *cached, stored.name, axis=0))
         return joined.op("Cast", to=element_type(np.float32))
 
-    return (_kept(q) if last else q).attend(after_the_cache(k, 0), after_the_cache(v, 1), stack.heads)
+    return (kept(q) if last else q).attend(after_the_cache(k, 0), after_the_cache(v, 1), stack.heads)
 
 
 def _feed_forward(x: Recorded, stack: Stack, block: Block) -> Recorded:

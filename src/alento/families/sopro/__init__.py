@@ -57,6 +57,7 @@ class Sopro:
         self.engine = engine = runtime.open_engine(checkpoint.identity)
         head = partial(AcousticHead, checkpoint.model / "acoustic_head", config.model)
         head_precision = checked_precision(engine, "acoustic head", wanted, lambda *how: head(*how).probe())
+        self.head_precision = head_precision
         self.tokenizer = Tokenizer(checkpoint.tokenizer)
         self.language_model = LanguageModel(checkpoint.model, config.model, engine, wanted)
         self.renderer = Renderer(config, head(engine, head_precision), Vocoder(checkpoint.vocoder, config, engine))

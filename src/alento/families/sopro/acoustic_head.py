@@ -42,12 +42,15 @@ class AcousticHead:
         self._input = engine.network(networks.input_network(w, config))
         self._stack = engine.stack(networks.velocity_stack(w, config), precision)
 
-    def begin(self, speaker: Floats, prompt: Floats, steps: int, chunk_frames: int | None = None) -> Flow:
+    def schedule(self, steps: int) -> tuple[Floats, Floats]:
+        """The solver's times, and the stack's modulation at each step."""
         even = np.linspace(0, 1, steps + 1, dtype=np.float32)
         times = even + self._config.acoustic_sway_sampling_coef * (np.cos(np.pi / 2 * even) - 1 + even)
-        modulations = self._engine.store.table(f"modulation-{steps}", partial(self._modulations, times[:-1]))
+        return times, self._engine.store.table(f"modulation-{steps}", partial(self._modulations, times[:-1]))
+
+    def begin(self, speaker: Floats, prompt: Floats, steps: int, chunk_frames: int | None = None) -> Flow:
         caches = [self._stack.new_cache() for _ in range(steps if chunk_frames else 0)]
-        return Flow(speaker, prompt, times, modulations, chunk_frames, [State() for _ in range(steps)], caches)
+        return Flow(speaker, prompt, *self.schedule(steps), chunk_frames, [State() for _ in range(steps)], caches)
 
     def solve(self, flow: Flow, tokens: Ints, owners: Ints, noise: Floats, last: bool) -> Floats:
         """Solve the next `len(noise)` frames, and return those that lie past the prompt.

@@ -19,18 +19,18 @@ _EPS = 1e-6
 class LanguageModel:
     def __init__(self, w: Weights, config: ModelConfig, engine: Engine, precision: Precision) -> None:
         self._w, self._config, self._engine = w, config, engine
-        self._embeddings = engine.store.table("token-embeddings", self._project_embeddings)
+        self.embeddings = engine.store.table("token-embeddings", self._project_embeddings)
         self.stack = engine.stack(language_stack(w, config), precision)
 
     def style(self, tokens: Ints) -> Floats:
         """[style_prefix_tokens, dim]: a summary of how the reference speaks, which opens every prompt."""
         network = self._engine.network(style_network(self._w, self._config))
-        return network.run(queries=(self._w / "style_prefix.queries").read(), x=self._embeddings[tokens])
+        return network.run(queries=(self._w / "style_prefix.queries").read(), x=self.embeddings[tokens])
 
     def prompt(self, style: Floats, text_ids: list[int], context: Ints) -> Floats:
         """`context` is the speech that comes just before."""
         text = (self._w / "text_tok_emb.weight").read(np.array(text_ids[: self._config.max_text_len]))
-        return np.concatenate([style, text, self._embeddings[[*context, self._config.start_token]]])
+        return np.concatenate([style, text, self.embeddings[[*context, self._config.start_token]]])
 
     def generate(
         self, prompt: Floats, sampler: Sampler, rng: np.random.Generator, shortest: int, longest: int
@@ -46,7 +46,7 @@ class LanguageModel:
             if token == self._config.end_token:
                 return
             yield token
-            x = self._embeddings[token : token + 1]
+            x = self.embeddings[token : token + 1]
 
     def _project_embeddings(self) -> Floats:
         """A token's embedding always goes through the same linear map, so the results are a table."""

@@ -17,8 +17,8 @@ from alento.families.sopro.reference import Reference
 from alento.families.sopro.rendering import Primed, Renderer
 from alento.families.sopro.text import LANGUAGES, Tokenizer
 
-_OUTPUT_LEVEL_DB = -23.0
-_MAX_GAIN_DB = 9.0  # the model may not be as quiet as its reference, and then more would be too loud
+OUTPUT_LEVEL_DB = -23.0
+MAX_GAIN_DB = 9.0  # the model may not be as quiet as its reference, and then more would be too loud
 
 # People say about 13 letters a second. Some of our users' recordings were made when they said 5.
 _SLOWEST_LETTERS_PER_SECOND, _FASTEST_LETTERS_PER_SECOND = 4, 35
@@ -68,7 +68,7 @@ class SoproNarrator:
         if next(iter(tokens), None) is None:
             return
         edges = Edges(segment, self.sample_rate, self.options.verbatim)
-        volume = gain(min(_OUTPUT_LEVEL_DB - float(self.reference.level_db), _MAX_GAIN_DB))
+        volume = gain(min(OUTPUT_LEVEL_DB - float(self.reference.level_db), MAX_GAIN_DB))
         if self.primed:
             pieces = self.renderer.live(self.primed(), tokens, noise)
             yield from edges.live((samples * volume, last) for samples, last in pieces)

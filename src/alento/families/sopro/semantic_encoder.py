@@ -11,8 +11,8 @@ from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.config import SemanticConfig
 from alento.families.sopro.mel import mel_spectrogram
 
-_CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
-_DYNAMIC_RANGE = 8.0  # decades of power
+CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
+DYNAMIC_RANGE = 8.0  # decades of power
 
 
 def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count: int) -> Ints:
@@ -20,7 +20,7 @@ def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count
     w, config = checkpoint.semantic_encoder, checkpoint.config.semantic
     frames = -(-len(samples) // config.hop_length)
     steps = -(-frames // 2)
-    mel = _log_mel(samples, w, config, frames + _CONTEXT_FRAMES)
+    mel = _log_mel(samples, w, config, frames + CONTEXT_FRAMES)
     x = engine.network(stem_network(w, config)).run(mel=mel)
     x = engine.stack(trunk_stack(w, config)).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
     logits = engine.network(digit_network(w, config)).run(x=_stretch(x, count))
@@ -59,7 +59,7 @@ def whisper_stack(name: str, w: Weights, layers: int, heads: int, final_norm: We
 def _log_mel(samples: Floats, w: Weights, config: SemanticConfig, frames: int) -> Floats:
     mel = mel_spectrogram(np.pad(samples, (0, config.n_fft)), w / "frontend.mel", config.hop_length, power=2)
     decades = np.log10(np.maximum(mel[:frames], 1e-10))
-    scaled: Floats = np.maximum(decades, decades.max() - _DYNAMIC_RANGE) / 4 + 1
+    scaled: Floats = np.maximum(decades, decades.max() - DYNAMIC_RANGE) / 4 + 1
     return scaled
 
 

@@ -34,6 +34,17 @@ class Tokenizer:
         ids = self._pieces.Encode(f"<|lang_{language}|> {text}" if language else text)
         return [self._pieces.bos_id(), *ids, self._pieces.eos_id()]
 
+    def vocabulary(self) -> dict[str, object]:
+        """For a tokenizer elsewhere: each piece's id and score, the ids of the 256 bytes, and those of the two ends."""
+        pieces = self._pieces
+        unspelt = (pieces.IsControl, pieces.IsUnknown, pieces.IsUnused, pieces.IsByte)
+        spelt = [id for id in range(len(pieces)) if not any(is_so(id) for is_so in unspelt)]
+        return {
+            "pieces": [[pieces.IdToPiece(id), id, pieces.GetScore(id)] for id in spelt],
+            "bytes": [pieces.PieceToId(f"<0x{byte:02X}>") for byte in range(256)],
+            "ends": [pieces.bos_id(), pieces.eos_id()],
+        }
+
     def fit(self, segment: str, language: str | None) -> list[str]:
         """The segment, or its halves if it has too many tokens: cutting the ids short would drop words."""
         if len(self.encode(segment, language)) <= MAX_TEXT_TOKENS:

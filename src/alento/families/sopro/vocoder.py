@@ -15,7 +15,7 @@ from alento.families.sopro.layout import VOCODER_KERNEL
 from alento.families.sopro.mel import mel_spectrogram
 
 _EPS = 1e-6
-_CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener
+CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener
 
 
 class Vocoder:
@@ -23,29 +23,29 @@ class Vocoder:
 
     def __init__(self, w: Weights, config: Config, engine: Engine) -> None:
         self._w, self._config = w, config.vocoder
-        self._mean = np.array(config.model.acoustic_mel_mean, np.float32)
-        self._std = np.array(config.model.acoustic_mel_std, np.float32)
+        self.mean = np.array(config.model.acoustic_mel_mean, np.float32)
+        self.std = np.array(config.model.acoustic_mel_std, np.float32)
         limit = self._config.band_limit_hz
-        self._bins = math.ceil(limit * self._config.n_fft / config.sample_rate) if limit > 0 else None
+        self.bins = math.ceil(limit * self._config.n_fft / config.sample_rate) if limit > 0 else None
         self._network = engine.network(vocoder_network(w, self._config))
 
     def analyse(self, samples: Floats) -> Floats:
         mel = mel_spectrogram(samples, self._w / "feature_extractor.mel_spec", self._config.hop_length, power=1)
-        normalised: Floats = (np.log(np.maximum(mel, 1e-7)) - self._mean) / self._std
+        normalised: Floats = (np.log(np.maximum(mel, 1e-7)) - self.mean) / self.std
         return normalised
 
     def begin(self, reference: Floats) -> "Vocoding":
         inverse = InverseStft((self._w / "head.istft.window").read(), self._config.hop_length)
-        context = reference[-_CONTEXT_FRAMES:]
+        context = reference[-CONTEXT_FRAMES:]
         delay = sum(_lookaheads(self._config))
         return Vocoding(self, inverse, context, len(context) * self._config.hop_length, delay)
 
     def spectra(self, mel: Floats, state: State, last: bool) -> Array:
-        log_magnitude, phase = np.split(self._network.run(state, last, mel=mel * self._std + self._mean), 2, axis=1)
+        log_magnitude, phase = np.split(self._network.run(state, last, mel=mel * self.std + self.mean), 2, axis=1)
         magnitude = np.exp(np.minimum(log_magnitude, math.log(self._config.max_magnitude)))
         spectra = np.empty(phase.shape, np.complex64)
         spectra.real, spectra.imag = magnitude * np.cos(phase), magnitude * np.sin(phase)
-        return spectra[:, : self._bins]  # the inverse transform takes missing bins as zero
+        return spectra[:, : self.bins]  # the inverse transform takes missing bins as zero
 
 
 class Vocoding:

@@ -66,7 +66,7 @@ async function ask(path, request = {}) {
 async function* events({ body }) {
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; (read = await reader?.read())?.value; ) {
+  for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     const whole = (rest + read.value).split("\n\n");
     rest = whole.pop() ?? "";
     yield* whole.map((event) => JSON.parse(event.slice("data: ".length)));

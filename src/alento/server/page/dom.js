@@ -30,7 +30,11 @@ export function make(tag, properties, ...children) {
  * @param {() => unknown} onclick
  */
 export function action(verb, subject, onclick) {
-  return make("button", { type: "button", className: "quiet", ariaLabel: `${verb}: ${subject.slice(0, 80)}`, onclick }, verb);
+  return make(
+    "button",
+    { type: "button", className: "quiet", ariaLabel: `${verb}: ${subject.slice(0, 80)}`, onclick },
+    verb,
+  );
 }
 
 /**
@@ -42,7 +46,8 @@ export function action(verb, subject, onclick) {
 export function refill(list, rows, fallback) {
   const focused = list.contains(document.activeElement) && document.activeElement?.ariaLabel;
   list.replaceChildren(...rows);
-  if (focused) ([...list.querySelectorAll("button")].find((button) => button.ariaLabel === focused) ?? fallback).focus();
+  if (focused)
+    ([...list.querySelectorAll("button")].find((button) => button.ariaLabel === focused) ?? fallback).focus();
 }
 
 /**

@@ -31,7 +31,9 @@ function say(saying) {
   player.wake();
   unfinished += 1;
   queue = queue
-    .then(reporting(problem, () => signal.aborted || (saying.take ? player.play(saying.take) : voiceAnew(saying, signal))))
+    .then(
+      reporting(problem, () => signal.aborted || (saying.take ? player.play(saying.take) : voiceAnew(saying, signal))),
+    )
     .then(() => {
       unfinished -= 1;
       showState();

@@ -4,14 +4,19 @@ import { join, toIntegers, wavFile } from "./samples.js";
 
 /** @returns {Promise<() => File>} What ends the recording. */
 export async function startRecording() {
-  if (!navigator.mediaDevices) throw new Error("browsers record only on localhost or over HTTPS; choose a file instead");
+  if (!navigator.mediaDevices)
+    throw new Error("browsers record only on localhost or over HTTPS; choose a file instead");
   const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
   const stream = await navigator.mediaDevices.getUserMedia({ audio }).catch(() => {
     throw new Error("the microphone cannot be used; plug one in and allow it for this page, or choose a file");
   });
   const context = new AudioContext();
   await context.audioWorklet.addModule("tap.js");
-  const tap = new AudioWorkletNode(context, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
+  const tap = new AudioWorkletNode(context, "tap", {
+    numberOfOutputs: 0,
+    channelCount: 1,
+    channelCountMode: "explicit",
+  });
   /** @type {Int16Array[]} */
   const chunks = [];
   tap.port.onmessage = ({ data }) => chunks.push(toIntegers(data));

@@ -86,7 +86,11 @@ export class Sayings {
    */
   #row(saying, actions) {
     const { text, take } = saying;
-    const name = text.replace(/[^\p{L}\p{N}]+/gu, " ").slice(0, 40).trim() || "speech";
+    const name =
+      text
+        .replace(/[^\p{L}\p{N}]+/gu, " ")
+        .slice(0, 40)
+        .trim() || "speech";
     const all = { ...actions, ...(take && { Download: () => download(wavFile(take, RATE, name)) }) };
     return make(
       "li",

@@ -52,6 +52,7 @@ function open() {
   };
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(new Error("the browser keeps no data for this page; allow it in the site's settings"));
+    request.onerror = () =>
+      reject(new Error("the browser keeps no data for this page; allow it in the site's settings"));
   });
 }

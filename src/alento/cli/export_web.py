@@ -1,0 +1,35 @@
+"""`alento export-web`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alento.engines import PRECISIONS, Runtime
+from alento.errors import InputError
+from alento.loading import family_of, load_family
+
+if TYPE_CHECKING:
+    from alento.cli.arguments import Commands
+
+
+def register(commands: "Commands") -> None:
+    summary = "write a static site that clones and speaks inside the browser"
+    parser = commands.add_parser("export-web", help=summary, description=f"W{summary[1:]}.")
+    parser.add_argument("--model", default="sopro", metavar="M", help="sopro, or a folder, GGUF file or hub id of it")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from alento.families.sopro import Sopro
+    from alento.web.site import check_destination, export_site
+
+    check_destination(out := arguments.out.expanduser().resolve())
+    if (family := family_of(arguments.model)) != Sopro.name:
+        raise InputError(f"only Sopro runs in the browser, and {arguments.model} is {family}; use --model sopro")
+    sopro = load_family(arguments.model, Runtime(arguments.precision))
+    assert isinstance(sopro, Sopro)
+    export_site(sopro, arguments.precision, out)
+    size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
+    print(f"{out}: {size / 1e6:.0f} MB; serve it over HTTPS, or from localhost")

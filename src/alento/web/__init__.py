@@ -1,0 +1,1 @@
+"""A static site that speaks with Sopro inside the browser."""
