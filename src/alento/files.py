@@ -1,5 +1,6 @@
 """Where Alento keeps things, and how it writes them without ever leaving half a file."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -20,6 +21,11 @@ def cache_folder() -> Path:
 def voices_folder() -> Path:
     default = platformdirs.user_data_path("alento", False) / "voices"
     return Path(os.environ.get("ALENTO_VOICES") or default).expanduser()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

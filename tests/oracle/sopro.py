@@ -62,6 +62,7 @@ def encode(folder, samples):
     return {
         "tokens": tokens[0].numpy(),
         "mel": ((tts.vocoder.mel(wave) - tts.mel_mean) / tts.mel_std)[0].T.numpy(),
+        "condition": tts.model.build_condition(**traits).numpy(),
         "speaker": tts.model.acoustic_head._speaker_embedding(tts.model.build_condition(**traits), torch.float).numpy(),
         "style": tts.model.style_prefix(tts.model.embed_semantic(tokens[:, :160]))[0].numpy(),
     }

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,12 @@ import pytest
 from alento.engines import Runtime
 from alento.engines.native import NativeEngine
 from alento.engines.native.library import Machine, kernels
+from alento.errors import ModelError
+from alento.families import sopro, vieneu
 from tests.native.building import build
 from tests.oracle.remote import Remote, oracle_python
 from tests.standins.sopro import write_sopro
+from tests.standins.vieneu import write_vieneu
 
 
 @pytest.fixture(scope="session")
@@ -38,10 +42,50 @@ def oracle():
 
 
 @pytest.fixture(scope="session")
-def full_sopro(shared, tmp_path_factory):
-    config = json.loads((shared / "facts" / "sopro-config.json").read_text())
-    yield (folder := write_sopro(tmp_path_factory.mktemp("full-sopro"), config))
+def published(request):
+    return request.config.getoption("--published")
+
+
+@contextmanager
+def skipping_if_refused():
+    try:
+        yield
+    except ModelError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def full_sopro(shared, published, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full-sopro")
+    if published:
+        with skipping_if_refused():
+            link_into(folder, sopro.download(sopro.REPO))
+    else:
+        write_sopro(folder, json.loads((shared / "facts" / "sopro-config.json").read_text()))
+    yield folder
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def full_vieneu(shared, published, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full-vieneu")
+    if published:
+        with skipping_if_refused():
+            model = vieneu.download(vieneu.REPO)
+        link_into(folder, model)
+        link_into(folder, model.parent, "*.onnx")
+        link_into(folder / "speech_tokenizer", vieneu.checkpoint.download(vieneu.REPO)[1])
+    else:
+        names = ("vieneu-config.json", "moss-nano-config.json", "vieneu-tokenizer.json")
+        write_vieneu(folder, *(json.loads((shared / "facts" / name).read_bytes()) for name in names), ends=False)
+    yield folder
+    shutil.rmtree(folder)
+
+
+def link_into(folder, source, pattern="*.*"):
+    folder.mkdir(exist_ok=True)
+    for path in source.glob(pattern):
+        (folder / path.name).symlink_to(path)
 
 
 @pytest.fixture(scope="module", params=["onnx", "torch"])

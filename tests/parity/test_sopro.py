@@ -17,7 +17,7 @@ from alento.families.sopro import clip as cropping
 from alento.families.sopro.config import load_config
 from alento.families.sopro.layout import layouts
 from alento.families.sopro.semantic_encoder import encode_tokens
-from alento.families.sopro.speaker_encoder import encode_speaker
+from alento.families.sopro.speaker_encoder import encode_condition, encode_speaker
 from alento.families.sopro.text import Tokenizer
 from alento.loading import load_family
 from alento.text.sentences import split_sentences
@@ -68,8 +68,8 @@ def test_the_stand_in_has_the_published_tensors_and_byte_sizes(full_sopro, share
     assert sizes == [486_332_212, 82_497_708, 10_784_100, 54_348_240]
 
 
-def test_the_benchmarks_config_is_the_published_one(full_sopro, tmp_path):
-    published = load_config(full_sopro / "config.json")
+def test_the_benchmarks_config_is_the_published_one(shared, tmp_path):
+    published = load_config(shared / "facts" / "sopro-config.json")
     statistics = {name: getattr(published.model, name) for name in ("acoustic_mel_mean", "acoustic_mel_std")}
     (tmp_path / "config.json").write_text(json.dumps(FULL | {"model": FULL["model"] | statistics}))
     assert load_config(tmp_path / "config.json") == published
@@ -110,6 +110,7 @@ def test_the_encoders_on_real_speech(oracle, sopro, full_sopro, clips, index):
     assert tokens.tolist() == theirs["tokens"].tolist()
     assert len(set(tokens.tolist())) > 20
     assert_close(encode_speaker(sopro.checkpoint, sopro.engine, narrow), theirs["speaker"])
+    assert_close(encode_condition(sopro.checkpoint, sopro.engine, narrow), theirs["condition"])
     assert_close(sopro.language_model.style(tokens[:160]), theirs["style"])
     # These clips hold nothing above 8 kHz, where a log mel shows only the rounding of a float32 transform: the
     # makers' is itself up to 0.06 from the exact one. `test_the_reference` compares all the bands of a full clip.
@@ -119,8 +120,9 @@ def test_the_encoders_on_real_speech(oracle, sopro, full_sopro, clips, index):
 def test_the_reference(oracle, full_sopro, clean_clip, reference):
     samples, level_db = oracle("sopro.crop_and_level", at_24k(clean_clip), 10, None)
     assert reference.level_db == pytest.approx(level_db, abs=1e-3)
-    for name, theirs in oracle("sopro.encode", full_sopro, samples).items():
-        assert_close(getattr(reference, name), theirs, 0 if name == "tokens" else 1e-3)
+    theirs = oracle("sopro.encode", full_sopro, samples)
+    for name in ("tokens", "mel", "speaker", "style"):
+        assert_close(getattr(reference, name), theirs[name], 0 if name == "tokens" else 1e-3)
 
 
 def test_the_language_model(oracle, sopro, full_sopro, clean_clip, reference):
@@ -130,12 +132,6 @@ def test_the_language_model(oracle, sopro, full_sopro, clean_clip, reference):
     assert_close(model.stack.run(prompt, keep=1)[0], their_logits)
     assert list(model.generate(prompt, Sampler(0, 0, 1), np.random.default_rng(), 150, 150)) == their_tokens
     assert len(set(their_tokens)) > 20
-
-
-def solve(family, reference, tokens, noise, steps):
-    all_tokens, head = np.concatenate([reference.tokens, tokens]), family.renderer.head
-    owners = np.arange(len(noise)) * len(all_tokens) // len(noise)
-    return head.solve(head.begin(reference.speaker, reference.mel, steps), all_tokens, owners, noise, True)
 
 
 def tokens_and_noise(reference, count, vocabulary=4375):
@@ -148,7 +144,7 @@ def tokens_and_noise(reference, count, vocabulary=4375):
 def test_the_acoustic_head(oracle, sopro, full_sopro, clean_clip, reference, steps):
     tokens, noise = tokens_and_noise(reference, 37)
     theirs = oracle("sopro.solve", full_sopro, clean_clip, tokens, noise, steps)
-    assert_close(solve(sopro, reference, tokens, noise, steps), theirs)
+    assert_close(sopro.renderer.solve(reference, tokens, noise, steps), theirs)
 
 
 def test_int8_keeps_the_mel_within_30_db(full_sopro, clean_clip, int8_runtime):
@@ -156,7 +152,7 @@ def test_int8_keeps_the_mel_within_30_db(full_sopro, clean_clip, int8_runtime):
     reference = sopro.reference(cast(sopro, clean_clip))
     assert quantised.precision_label == "int8"
     tokens, noise = tokens_and_noise(reference, 100)
-    exact, rounded = (solve(family, reference, tokens, noise, 2) for family in (sopro, quantised))
+    exact, rounded = (family.renderer.solve(reference, tokens, noise, 2) for family in (sopro, quantised))
     print(f"mel SNR: {snr(exact, rounded):.1f} dB")
     assert 30 <= snr(exact, rounded) < 80
 

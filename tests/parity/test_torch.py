@@ -9,7 +9,7 @@ from alento.cli import main
 from alento.engines import Runtime
 from alento.families.sopro import acoustic_networks, language_model
 from alento.families.sopro.checkpoint import open_checkpoint
-from alento.families.sopro.speaker_encoder import condition_network
+from alento.families.sopro.speaker_encoder import speaker_network
 from tests.unit.test_stack import (  # noqa: F401  (collected here, with this file's `setup`)
     MIN_SNR,
     test_a_causal_stack_in_any_pieces,
@@ -46,7 +46,7 @@ def acoustic_loss(engine, model, config, tokens):
 
     embeddings = (engine.parameters.view(w) / "semantic_token_emb").weight[tokens]
     content = run(acoustic_networks.content_network(w, config), embeddings=embeddings, owners=torch.arange(frames) // 4)
-    speaker = run(condition_network(model, config), traits=random(1, config.cond_in_dim))
+    speaker = run(speaker_network(model, config), traits=random(1, config.cond_in_dim))
     noisy, prompt, target = random(3, frames, config.acoustic_mel_n_mels)
     known, is_prompt = torch.cat([prompt, content, speaker.expand(frames, -1)], 1), (random(frames, 1) > 0).float()
     x = run(acoustic_networks.input_network(w, config), noisy=noisy, known=known, is_prompt=is_prompt)

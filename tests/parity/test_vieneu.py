@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 from functools import partial
 from itertools import islice
 
@@ -23,7 +22,7 @@ from alento.families.vieneu.language_model import Repetition
 from alento.families.vieneu.layout import codec_layout, model_layout
 from alento.loading import load_family
 from tests.measures import assert_close, snr, spectral_distance
-from tests.standins.vieneu import FULL, FULL_CODEC, write_vieneu
+from tests.standins.vieneu import FULL, FULL_CODEC
 
 pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
 
@@ -42,11 +41,8 @@ TEXTS = [
 
 
 @pytest.fixture(scope="module")
-def folder(shared, tmp_path_factory):
-    names = ("vieneu-config.json", "moss-nano-config.json", "vieneu-tokenizer.json")
-    published = [json.loads((shared / "facts" / name).read_bytes()) for name in names]
-    yield (path := write_vieneu(tmp_path_factory.mktemp("full-vieneu"), *published, ends=False))
-    shutil.rmtree(path)
+def folder(full_vieneu):
+    return full_vieneu
 
 
 @pytest.fixture(scope="module")
@@ -90,11 +86,11 @@ def test_the_stand_in_has_the_published_tensors_and_byte_sizes(folder, shared, t
         assert load(tmp_path / "config.json") == published  # so the benchmark measures the published sizes
 
 
-def test_greedy_codes(vieneu, preset, their_codes):
-    assert (
-        greedy_codes(vieneu, preset.embedding, preset.codes, 135, Repetition(1.2, 64)).tolist() == their_codes.tolist()
-    )
-    assert len(their_codes) == 135 and min(len(set(book)) for book in their_codes.T) > 10
+def test_greedy_codes(vieneu, preset, their_codes, published):
+    ours = greedy_codes(vieneu, preset.embedding, preset.codes, 135, Repetition(1.2, 64))
+    assert ours.tolist() == their_codes.tolist()
+    if not published:  # which stop when the sentence is said
+        assert len(their_codes) == 135 and min(len(set(book)) for book in their_codes.T) > 10
 
 
 @pytest.mark.parametrize(("penalty", "window"), [(1.0, 64), (1.5, 3), (1.5, 0)])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from alento.errors import InputError, ModelError
-from alento.files import atomic_write, cache_folder
+from alento.files import atomic_write, cache_folder, sha256_of
 
 
 def identify(paths: Iterable[Path]) -> str:
@@ -25,8 +25,7 @@ def file_sha256(path: Path) -> str:
         memo = cache_folder() / "hashes" / hashlib.sha256(repr(file_version(path)).encode()).hexdigest()
         if memo.exists():
             return memo.read_text("ascii")
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = sha256_of(path)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}; download the model again") from error
     with suppress(OSError, InputError):  # a cache that cannot be written is reported by the first build

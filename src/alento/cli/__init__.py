@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from alento.cli import audiocpp, convert, download, export_web, jobs, serve, speak, text, voice
+from alento.cli import audiocpp, convert, download, evaluate, export_web, jobs, serve, speak, text, verify, voice
 from alento.cli.console import notices, say
 from alento.errors import AlentoError
 
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="alento", description="Private, fast, on-device voice cloning.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (speak, voice, text, serve, jobs, convert, audiocpp, export_web, download):
+    for command in (speak, voice, text, serve, jobs, convert, audiocpp, export_web, download, verify, evaluate):
         command.register(commands)
     words = sys.argv[1:] if arguments is None else arguments
     # Scripts that were written for audio.cpp look for its own words and status.

@@ -18,6 +18,10 @@ def say(message: str) -> None:
     print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{line}", file=sys.stderr, flush=True)
 
 
+def warn(message: object) -> None:
+    say(f"warning: {message}")
+
+
 @contextmanager
 def notices() -> Iterator[None]:
     """Show the library's log and warnings as plain lines."""
@@ -32,7 +36,7 @@ def notices() -> Iterator[None]:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one line
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: warn(message)
             yield
     finally:
         log.removeHandler(handler)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from alento.checkpoints.gguf.reading import open_gguf
 from alento.checkpoints.gguf.recipe import TYPES, Rule
+from alento.cli import arguments as shared
 from alento.errors import InputError
 from alento.loading import locate, packable
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def register(commands: "Commands") -> None:
     summary = "pack a model into one GGUF file, in audio.cpp's layout"
-    parser = commands.add_parser("convert", help=summary, description=f"P{summary[1:]}.")
+    parser = shared.add_command(commands, "convert", summary)
     parser.add_argument("source", metavar="SOURCE", help="sopro, vieneu, a folder, a GGUF file or a hub id")
     task = parser.add_mutually_exclusive_group(required=True)
     task.add_argument("--out", type=Path, metavar="FILE")

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.families import stock
 from alento.loading import FAMILIES, locate
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def register(commands: "Commands") -> None:
     summary = "fetch models and prepare them, so that they start at once and need no network"
-    parser = commands.add_parser("download", help=summary, description=f"{summary.capitalize()}.")
+    parser = shared.add_command(commands, "download", summary)
     choices = f"{', '.join(FAMILIES)}, a stock voice's name or a hub id (default: sopro)"
     parser.add_argument("models", nargs="*", metavar="MODEL", help=choices)
     parser.add_argument("--model", action="append", default=[], metavar="M", help="the same as MODEL")

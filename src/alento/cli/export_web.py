@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from alento.cli import arguments as shared
 from alento.engines import PRECISIONS, Runtime
 from alento.errors import InputError
 from alento.loading import family_of, load_family
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def register(commands: "Commands") -> None:
     summary = "write a static site that clones and speaks inside the browser"
-    parser = commands.add_parser("export-web", help=summary, description=f"W{summary[1:]}.")
+    parser = shared.add_command(commands, "export-web", summary)
     parser.add_argument("--model", default="sopro", metavar="M", help="sopro, or a folder, GGUF file or hub id of it")
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
     parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from alento.audio.encode import FORMATS, format_for
 from alento.cli import arguments as shared
-from alento.cli.console import JobProgress, clock, say
+from alento.cli.console import JobProgress, clock, say, warn
 from alento.errors import InputError
 from alento.text.files import read_text_file
 from alento.text.words import checked
@@ -36,8 +36,7 @@ def register(commands: "Commands") -> None:
 
 
 def _parser(commands: "Commands", name: str, summary: str, out: str) -> argparse.ArgumentParser:
-    description = f"{summary[0].upper()}{summary[1:]}. Run it again to redo only what is missing or has changed."
-    parser = commands.add_parser(name, help=summary, description=description)
+    parser = shared.add_command(commands, name, summary, "Run it again to redo only what is missing or has changed.")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--out", type=Path, help=f"(default: {out})")
     parser.add_argument("--encoding", default="utf-8", metavar="E", help="of FILE, such as cp1252 (default: UTF-8)")
@@ -63,7 +62,7 @@ def _book(arguments: argparse.Namespace) -> None:
     text = "".join(checked(f"{paragraph} " for chapter in book.chapters for paragraph in chapter.paragraphs))
     company, runner = _begin(arguments, out.with_suffix(".pieces"))
     performer, options = company.prepare_for_all(arguments.voice, shared.options(arguments), text, book.language)
-    seconds = make_book(book, performer, options, runner, out, arguments.captions, _warn)
+    seconds = make_book(book, performer, options, runner, out, arguments.captions, warn)
     _conclude(f"{out}: {len(book.chapters)} chapter{'s' * (len(book.chapters) > 1)}, {clock(seconds)}", runner)
 
 
@@ -77,7 +76,7 @@ def _dub(arguments: argparse.Namespace) -> None:
     company, runner = _begin(arguments, out.with_suffix(".pieces"))
     text = " ".join(cue.text for cue in cues)
     performer, options = company.prepare_for_all(arguments.voice, shared.options(arguments), text)
-    seconds = make_dub(cues, performer, options, runner, out, arguments.max_speed, _warn)
+    seconds = make_dub(cues, performer, options, runner, out, arguments.max_speed, warn)
     _conclude(f"{out}: {len(cues)} cue{'s' * (len(cues) > 1)}, {clock(seconds)}", runner)
 
 
@@ -94,7 +93,7 @@ def _batch(arguments: argparse.Namespace) -> None:
     if plain := next((row for row in rows if not (row.voice or row.fault or row.extras or row.options)), None):
         company.prepare(arguments.voice, options, plain.text)  # a mistake in the command is not every row's
     out.mkdir(parents=True, exist_ok=True)
-    entries = Batch(company, arguments.voice, options, arguments.file.parent, out, arguments.format, _warn).run(
+    entries = Batch(company, arguments.voice, options, arguments.file.parent, out, arguments.format, warn).run(
         rows, runner
     )
     failed = sum("error" in entry for entry in entries)
@@ -124,17 +123,13 @@ def _begin(arguments: argparse.Namespace, shelf: Path) -> "tuple[Company, Runner
 
     if arguments.jobs not in range(1, _MAX_JOBS + 1):
         raise InputError(f"--jobs must be from 1 to {_MAX_JOBS}")
-    company = Company(arguments.model, shared.runtime(arguments), _warn)
+    company = Company(arguments.model, shared.runtime(arguments), warn)
     hire = partial(crews.alone, company)
     if arguments.cluster:
         hire = partial(crews.cluster, arguments.cluster)
     elif arguments.jobs > 1:
         hire = partial(crews.helpers, arguments.jobs)
     return company, Runner(Shelf(shelf), hire, JobProgress())
-
-
-def _warn(message: str) -> None:
-    say(f"warning: {message}")
 
 
 def _conclude(result: str, runner: "Runner") -> None:

@@ -25,7 +25,7 @@ _MAX_REQUESTS = 1024
 
 def register(commands: "Commands") -> None:
     summary = "serve a page to speak through, OpenAI's speech API, and Wyoming"
-    parser = commands.add_parser("serve", help=summary, description=f"S{summary[1:]}.")
+    parser = shared.add_command(commands, "serve", summary)
     models = f"{', '.join(FAMILIES)}, a folder or a hub id, to load at the start (default: each on first use)"
     parser.add_argument("--model", action="extend", nargs="+", default=[], metavar="M", help=models)
     parser.add_argument("--config", type=Path, metavar="FILE", help="audio.cpp's server.json")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def register(commands: "Commands") -> None:
     summary = "print the words that will be said for a text"
-    parser = commands.add_parser("text", help=summary, description=f"{summary.capitalize()}.")
+    parser = shared.add_command(commands, "text", summary)
     shared.add_text_arguments(parser)
     parser.set_defaults(run=run)
 

@@ -1,6 +1,5 @@
 """A file of audio for each row, and a manifest."""
 
-import hashlib
 import json
 import re
 import unicodedata
@@ -13,7 +12,7 @@ from typing import Any
 
 from alento.audio.audio import Audio, save_chunks
 from alento.errors import InputError, Report
-from alento.files import atomic_write
+from alento.files import atomic_write, sha256_of
 from alento.jobs.company import Company
 from alento.jobs.pieces import Facts, Piece
 from alento.jobs.readers.rows import Row
@@ -94,7 +93,7 @@ class Batch:
 
     def _deliver(self, row: Row, piece: Piece, facts: Facts, runner: Runner, earlier: set[tuple[str, str]]) -> None:
         path = self._path(row)
-        if not (path.is_file() and (piece.key, _sha256(path)) in earlier):
+        if not (path.is_file() and (piece.key, sha256_of(path)) in earlier):
             save_chunks((Audio(samples, facts.rate) for samples in runner.shelf.samples(piece.key)), path)
         for warning in facts.warnings:
             self.report(f"row {row.number}: {warning}")
@@ -105,7 +104,7 @@ class Batch:
             "file": path.name,
             "seconds": round(facts.seconds, 3),
         }
-        self._entries[row.number] = entry | {"warnings": facts.warnings, "key": piece.key, "sha256": _sha256(path)}
+        self._entries[row.number] = entry | {"warnings": facts.warnings, "key": piece.key, "sha256": sha256_of(path)}
 
     def _earlier(self) -> set[tuple[str, str]]:
         """What the last run wrote, which need not be written again."""
@@ -119,8 +118,3 @@ class Batch:
 
     def _path(self, row: Row) -> Path:
         return self.out / f"{row.id}.{self.format}"
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

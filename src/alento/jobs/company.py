@@ -68,6 +68,9 @@ class Company:
             speaking["language"] = detector.language(sure=True) or guess
         return performer, speaking
 
+    def languages(self, performer: Performer) -> tuple[str, ...]:
+        return self._narrator(performer, {}).languages
+
     def option_names(self, performer: Performer) -> set[str]:
         return {*_VOICE_SETTINGS, *(option.name for option in fields(self._narrator(performer, {}).options))}
 

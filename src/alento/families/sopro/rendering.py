@@ -37,12 +37,16 @@ class Renderer:
     def offline(
         self, reference: Reference, prompt_noise: Floats, tokens: list[int], noise: Noise, steps: int
     ) -> Floats:
-        all_tokens = np.concatenate([reference.tokens, tokens])
         all_noise = np.concatenate([prompt_noise, noise(len(tokens) * self.config.frames_per_token)])
-        owners = np.arange(len(all_noise)) * len(all_tokens) // len(all_noise)
-        flow = self.head.begin(reference.speaker, reference.mel, steps)
-        mel = self.head.solve(flow, all_tokens, owners, all_noise, last=True)
-        return self.vocoder.begin(reference.mel).push(mel, last=True)
+        return self.vocoder.begin(reference.mel).push(self.solve(reference, tokens, all_noise, steps), last=True)
+
+    def solve(self, reference: Reference, tokens: list[int], noise: Floats, steps: int) -> Floats:
+        """The mel that follows the reference's, offline. `noise` is for the frames of both."""
+        all_tokens = np.concatenate([reference.tokens, tokens])
+        owners = np.arange(len(noise)) * len(all_tokens) // len(noise)
+        return self.head.solve(
+            self.head.begin(reference.speaker, reference.mel, steps), all_tokens, owners, noise, True
+        )
 
     def prime(self, reference: Reference, prompt_noise: Floats, steps: int, chunk_frames: int) -> Primed:
         per_token, lookahead = self.config.frames_per_token, self.config.model.acoustic_pre_lookahead_frames

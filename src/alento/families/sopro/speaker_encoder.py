@@ -17,11 +17,21 @@ _SMOOTHING_FRAMES = 5
 
 def encode_speaker(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> Floats:
     """`samples` are at the encoder's rate. Returns [1, acoustic_spk_dim]."""
-    config = checkpoint.config.speaker
-    mel = mel_spectrogram(samples, checkpoint.speaker_encoder / "frontend.mel", config.hop_length, power=2)
-    traits = engine.network(traits_network(checkpoint.speaker_encoder, config))
-    condition = engine.network(condition_network(checkpoint.model, checkpoint.config.model))
-    return condition.run(traits=traits.run(mel=np.log(np.maximum(mel, config.mel_log_floor))))
+    network = engine.network(speaker_network(checkpoint.model, checkpoint.config.model))
+    return network.run(traits=_encode_traits(checkpoint, engine, samples))
+
+
+def encode_condition(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> Floats:
+    """A vector halfway through `encode_speaker`, for which there is a known answer."""
+    inputs = {"x": checkpoint.config.model.cond_in_dim}
+    network = engine.network(Network("condition", lambda w, x: _mlp(x, w), checkpoint.model / "cond_proj", inputs))
+    return network.run(x=_encode_traits(checkpoint, engine, samples))
+
+
+def _encode_traits(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> Floats:
+    w, config = checkpoint.speaker_encoder, checkpoint.config.speaker
+    mel = mel_spectrogram(samples, w / "frontend.mel", config.hop_length, power=2)
+    return engine.network(traits_network(w, config)).run(mel=np.log(np.maximum(mel, config.mel_log_floor)))
 
 
 def traits_network(w: Weights, config: SpeakerConfig) -> Network:
@@ -29,11 +39,11 @@ def traits_network(w: Weights, config: SpeakerConfig) -> Network:
     return Network("speaker-traits", partial(_traits, config), w, {"mel": config.n_mels})
 
 
-def condition_network(model: Weights, config: ModelConfig) -> Network:
-    return Network("speaker-condition", _condition, model, {"traits": config.cond_in_dim})
+def speaker_network(model: Weights, config: ModelConfig) -> Network:
+    return Network("speaker", _speaker, model, {"traits": config.cond_in_dim})
 
 
-def _condition(model: Weights, traits: Value) -> Value:
+def _speaker(model: Weights, traits: Value) -> Value:
     return linear(_unit_mlp(traits, model / "cond_proj"), model / "acoustic_head.spk_proj")
 
 

@@ -42,7 +42,7 @@ class VieNeu:
         decoder = partial(codec.Decoder, checkpoint.codec_weights, checkpoint.codec_config)
         wanted: Precision = "f16" if runtime.precision == "int8" else "f32"
         granted = checked_precision(engine, "codec decoder", wanted, lambda *how: decoder(*how).probe())
-        self.decoder = decoder(engine, granted)
+        self.decoder, self.decoder_precision = decoder(engine, granted), granted
         self.language_model = LanguageModel(checkpoint.weights, checkpoint.config, engine, runtime.precision)
         self.engine_label = engine.label
         self.precision_label = runtime.precision + ("" if granted == wanted else " (codec decoder in f32)")

@@ -70,7 +70,7 @@ def _speaker(program: Program, checkpoint: Checkpoint, signal: Recorded) -> Reco
     narrow = resampled(program, signal, checkpoint.config.sample_rate, config.sample_rate)
     bands = mel_spectrogram(program, narrow, w / "frontend.mel", config.hop_length, power=2)
     traits = call(speaker_encoder.traits_network(w, config), mel=_log(bands, config.mel_log_floor))
-    return call(speaker_encoder.condition_network(checkpoint.model, checkpoint.config.model), traits=traits)
+    return call(speaker_encoder.speaker_network(checkpoint.model, checkpoint.config.model), traits=traits)
 
 
 def _log(x: Recorded, floor: float) -> Recorded:

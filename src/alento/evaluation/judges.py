@@ -1,0 +1,85 @@
+"""The two models that listen. Each takes mono samples at `RATE`, and is loaded when it is first needed."""
+
+import runpy
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.errors import ModelError
+from alento.files import sha256_of
+
+RATE = 16_000
+
+_WHISPER_SECONDS = 30  # that it hears at once
+_SHORTEST = RATE  # samples: a one-word reply is repeated to this length, for the speaker models' convolutions
+
+
+@dataclass(frozen=True)
+class Judges:
+    recogniser: str
+    speaker_model: str | None
+    device: str
+
+    @cached_property
+    def identity(self) -> list[str | None]:
+        return [self.recogniser, sha256_of(self._script) if self._script else self.speaker_model]
+
+    def load(self) -> None:
+        _ = self._recognise, self.speaker_model and self._embed
+
+    def hear(self, samples: Floats, language: str) -> str:
+        multilingual = getattr(self._recognise.model.generation_config, "is_multilingual", False)
+        settings = {"language": language, "task": "transcribe", "num_beams": 1} if multilingual else {}
+        is_long = len(samples) > _WHISPER_SECONDS * RATE
+        return str(
+            self._recognise(samples, generate_kwargs=settings, return_timestamps=is_long or None)["text"]
+        ).strip()
+
+    def voiceprint(self, samples: Floats) -> Floats:
+        """Of length 1, so that the product of two is their cosine."""
+        vector = np.asarray(self._embed(np.resize(samples, max(len(samples), _SHORTEST))), np.float32).ravel()
+        return vector / max(float(np.linalg.norm(vector)), 1e-12)
+
+    @property
+    def _script(self) -> Path | None:
+        name = self.speaker_model or ""
+        return Path(name).expanduser() if name.endswith(".py") else None
+
+    @cached_property
+    def _recognise(self) -> Any:
+        with _loading(self.recogniser, "--recogniser") as transformers:
+            return transformers.pipeline("automatic-speech-recognition", self.recogniser, device=self.device)
+
+    @cached_property
+    def _embed(self) -> Callable[[Floats], Any]:
+        with _loading(self.speaker_model, "--speaker-model") as transformers:
+            if self._script:
+                embed: Callable[[Floats], Any] = runpy.run_path(str(self._script))["embed"]
+                return embed
+            prepare = transformers.AutoFeatureExtractor.from_pretrained(self.speaker_model)
+            model = transformers.AutoModelForAudioXVector.from_pretrained(self.speaker_model)
+        model.to(self.device).requires_grad_(False)
+        return lambda samples: model(
+            **prepare(samples, sampling_rate=RATE, return_tensors="pt").to(self.device)
+        ).embeddings.cpu()
+
+
+@contextmanager
+def _loading(name: str | None, flag: str) -> Iterator[Any]:
+    transformers = import_module("transformers")
+    transformers.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except Exception as error:  # of the hub's client, of transformers, or of the user's own script
+        cause = " ".join(str(error).split()).partition(". ")[0]
+        raise ModelError(f"cannot load {name} ({type(error).__name__}: {cause}); choose another with {flag}") from error
