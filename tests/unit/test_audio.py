@@ -99,3 +99,11 @@ def test_playing_sends_every_sample_in_order(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", device)
     Speakers().play(Audio(piece, 8000) for piece in np.array_split(tone(8000, 5), 40))
     assert heard.getvalue() == tone(8000, 5).tobytes()
+
+
+def test_a_tag_that_is_not_utf8_is_no_obstacle(clip):
+    wav, title = clip.read_bytes(), b"INFOINAM\x04\0\0\0Z\xe9\xe9\0"
+    at = wav.index(b"data")
+    body = wav[8:at] + b"LIST" + len(title).to_bytes(4, "little") + title + wav[at:]
+    samples, rate = decode_mono(b"RIFF" + len(body).to_bytes(4, "little") + body, "old.wav", 60)
+    assert len(samples) == 5 * rate

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,9 +28,11 @@ def decode(recording: bytes, name: str) -> Iterator[tuple[Floats, int]]:
     """Pieces of [channels, time] at the recording's own rate, with that rate. There is at least one; all are finite."""
     import av
 
+    # Old recorders' tags are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told; 19 cannot be told.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
     decoded = False
     try:
-        with av.open(io.BytesIO(recording), "r", options=_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(io.BytesIO(recording), "r", options=_OPTIONS, **lenient) as container:
             for frame in _as_floats(_frames(container), name) if container.streams.audio else ():
                 decoded = True
                 samples = np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), nan=0, posinf=0, neginf=0)
