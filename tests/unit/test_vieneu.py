@@ -44,7 +44,8 @@ def test_a_stream_has_the_very_samples_of_speak(endless):
     chunks = list(endless.stream(words, **options))
     assert chunks[0].duration == 0.075  # one frame, less the 5 ms held back for the closing fade
     assert np.array_equal(Audio.join(chunks).samples, endless.speak(words, **options).samples)
-    assert Audio.join(chunks).duration == pytest.approx(3 * 30 * 0.08 + 0.7 + 0.5)
+    unfaded = endless.speak(words, verbatim=True, **options)  # a faded end may count towards a pause
+    assert unfaded.duration == pytest.approx(3 * 30 * 0.08 + 0.7 + 0.5)
 
 
 def test_mono_is_the_mean_of_stereo(vieneu):

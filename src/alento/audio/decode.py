@@ -28,7 +28,7 @@ def decode(recording: bytes, name: str) -> Iterator[tuple[Floats, int]]:
     """Pieces of [channels, time] at the recording's own rate, with that rate. There is at least one; all are finite."""
     import av
 
-    # Old recorders' tags are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told; 19 cannot be told.
+    # Old tags are not UTF-8. PyAV 18, the last for Python 3.11, fails on them without this; 19 has no such argument.
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
     decoded = False
     try:

@@ -93,7 +93,7 @@ def encoder(sink: BinaryIO, format: Format, labels: Labels | None = None) -> Ite
             frame = to_frame(samples, rate)
             if not container.streams:
                 added = container.add_stream(format.codec, format.rate or rate, layout=frame.layout.name)
-                cast("av.AudioStream", added).bit_rate = format.bits_per_second * samples.ndim
+                cast("av.AudioStream", added).codec_context.bit_rate = format.bits_per_second * samples.ndim
             container.mux(container.streams.audio[0].encode(frame))
 
         yield write
