@@ -10,6 +10,8 @@ from tests.standins.sopro import write_sopro
 from tests.standins.speech import babble
 from tests.standins.vieneu import write_vieneu
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the makers' code too
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -1,5 +1,6 @@
 """The Python interface, for every family."""
 
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -106,6 +107,15 @@ def test_a_gpu_needs_the_torch_engine_and_that_needs_pytorch(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(AlentoError, match="extra `gpu`"):
         alento.load(device="mps")
+
+
+def test_onnx_runtimes_telemetry_never_starts(family, tmp_path):
+    """When it does, it keeps an identifier and a queue of events in the home folder."""
+    environment = {"HOME": str(tmp_path), "ALENTO_CACHE": os.environ["ALENTO_CACHE"]}
+    voice = ["--voice", family[1]] if family[1] else []
+    command = [sys.executable, "-m", "alento", "speak", "Yes.", "--model", family[0], *voice, "--out", "-"]
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_what_is_not_a_model(tmp_path):

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 from alento.audiocpp.options import translate
 from alento.audiocpp.session import FAMILY_NAMES, Machine, open_session
 from alento.audiocpp.voices import inlined
+from alento.cli import arguments as shared
 from alento.cli.console import say
 from alento.cli.convert import describe
 from alento.errors import InputError
 
 if TYPE_CHECKING:
     from alento.audiocpp.batches import Request
-    from alento.cli.arguments import Commands
 
 _SHORTCUTS = "language seed temperature top-k top-p num-inference-steps text-chunk-size repetition-penalty max-tokens"
 _BATCHES = ("request-sequence", "batch-text-file", "batch-text-dir", "batch-audio-dir")
 
 
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "run a command that was written for audiocpp_cli"
     parser = commands.add_parser("audiocpp", help=summary, description=f"R{summary[1:]}.", allow_abbrev=False)
     parser.add_argument("--task", choices=("tts", "clon"))

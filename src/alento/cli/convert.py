@@ -3,7 +3,6 @@
 import argparse
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alento.checkpoints.gguf.reading import open_gguf
 from alento.checkpoints.gguf.recipe import TYPES, Rule
@@ -11,11 +10,8 @@ from alento.cli import arguments as shared
 from alento.errors import InputError
 from alento.loading import locate, packable
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "pack a model into one GGUF file, in audio.cpp's layout"
     parser = shared.add_command(commands, "convert", summary)
     parser.add_argument("source", metavar="SOURCE", help="sopro, vieneu, a folder, a GGUF file or a hub id")

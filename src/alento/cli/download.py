@@ -2,18 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.families import stock
 from alento.loading import FAMILIES, locate
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "fetch models and prepare them, so that they start at once and need no network"
     parser = shared.add_command(commands, "download", summary)
     choices = f"{', '.join(FAMILIES)}, a stock voice's name or a hub id (default: sopro)"

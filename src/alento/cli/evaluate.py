@@ -14,12 +14,11 @@ from alento.errors import InputError
 from alento.text.languages import language_code
 
 if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
     from alento.evaluation.lists import Case
     from alento.jobs.company import Company
 
 
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "score a model by word error rate and speaker similarity"
     parser = shared.add_command(commands, "evaluate", summary, "Run it again to go on where it stopped.")
     lists = "a list of Seed-TTS-eval, LibriSpeech-PC or MiniMax's set (default: built-in sentences)"

@@ -2,18 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alento.cli import arguments as shared
 from alento.engines import PRECISIONS, Runtime
 from alento.errors import InputError
 from alento.loading import family_of, load_family
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "write a static site that clones and speaks inside the browser"
     parser = shared.add_command(commands, "export-web", summary)
     parser.add_argument("--model", default="sopro", metavar="M", help="sopro, or a folder, GGUF file or hub id of it")

@@ -14,14 +14,13 @@ from alento.text.files import read_text_file
 from alento.text.words import checked
 
 if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
     from alento.jobs.company import Company
     from alento.jobs.runner import Runner
 
 _MAX_JOBS = 256
 
 
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     book = _parser(commands, "book", "read a text, Markdown or EPUB file into an audiobook", "FILE.m4b")
     book.add_argument("--captions", type=Path, metavar="FILE", help="also write .srt or .vtt")
     for flag in ("--title", "--author"):
@@ -35,7 +34,7 @@ def register(commands: "Commands") -> None:
     batch.set_defaults(run=_batch)
 
 
-def _parser(commands: "Commands", name: str, summary: str, out: str) -> argparse.ArgumentParser:
+def _parser(commands: "shared.Commands", name: str, summary: str, out: str) -> argparse.ArgumentParser:
     parser = shared.add_command(commands, name, summary, "Run it again to redo only what is missing or has changed.")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--out", type=Path, help=f"(default: {out})")

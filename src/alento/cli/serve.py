@@ -17,13 +17,12 @@ from alento.server.settings import Offer, Settings
 
 if TYPE_CHECKING:
     from alento.audiocpp.server_config import ServerConfig
-    from alento.cli.arguments import Commands
 
 _HOST, _PORT = "127.0.0.1", 8000
 _MAX_REQUESTS = 1024
 
 
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "serve a page to speak through, OpenAI's speech API, and Wyoming"
     parser = shared.add_command(commands, "serve", summary)
     models = f"{', '.join(FAMILIES)}, a folder or a hub id, to load at the start (default: each on first use)"

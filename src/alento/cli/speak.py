@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from alento import casting
 from alento.audio.audio import Audio, save_chunks
@@ -19,11 +19,8 @@ from alento.cli.console import ProgressLine, say
 from alento.errors import InputError
 from alento.narration import narrate
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     parser = commands.add_parser("speak", help="say a text", description="Say a text, aloud or into a file.")
     shared.add_text_arguments(parser)
     shared.add_speaking_arguments(parser)

@@ -1,16 +1,12 @@
 """`alento text`."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from alento.cli import arguments as shared
 from alento.model import spoken_form
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     summary = "print the words that will be said for a text"
     parser = shared.add_command(commands, "text", summary)
     shared.add_text_arguments(parser)

@@ -2,16 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alento.cli import arguments as shared
 from alento.errors import ModelError
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     parser = shared.add_command(
         commands, "verify", "check a model's files, answers, precision and speed on this machine"
     )

@@ -2,7 +2,6 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alento.casting import cast
 from alento.cli import arguments as shared
@@ -16,11 +15,8 @@ from alento.voices.library import Library
 from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged, write_packaged
 from alento.voices.speech import findings_of
 
-if TYPE_CHECKING:
-    from alento.cli.arguments import Commands
 
-
-def register(commands: "Commands") -> None:
+def register(commands: "shared.Commands") -> None:
     parser = commands.add_parser("voice", help="keep voices", description="Keep voices under names.")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
 

@@ -1,5 +1,6 @@
 """Runs a recorded network in ONNX Runtime."""
 
+import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,9 +17,16 @@ STATE_PREFIX = "state."
 IS_FIRST, IS_LAST = "piece.first", "piece.last"  # inputs: 1 or 0
 
 
-def open_session(path: Path, threads: int) -> Session:
+def import_onnxruntime() -> Any:
+    """Its official builds report their use to Microsoft, unless this is set before they are imported."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
+    return onnxruntime
+
+
+def open_session(path: Path, threads: int) -> Session:
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures arrive as exceptions

@@ -10,7 +10,7 @@ from alento.arrays import Array, Floats
 from alento.audio.levels import fade
 from alento.checkpoints.config import read_config
 from alento.checkpoints.identity import identify
-from alento.engines.onnx.session import GRAPH_FILE, open_session
+from alento.engines.onnx.session import GRAPH_FILE, import_onnxruntime, open_session
 from alento.engines.store import Store
 from alento.errors import ModelError
 from alento.families.contract import Fault, Segment, segments_of
@@ -25,6 +25,7 @@ _FADE_SECONDS, _GAP_SECONDS = 0.005, 0.2
 
 class Speaker:
     def __init__(self, path: Path, threads: int) -> None:
+        import_onnxruntime()  # before Piper does
         from piper import PiperConfig, PiperVoice
 
         def add_noise_inputs(folder: Path) -> None:
