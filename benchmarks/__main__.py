@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 import alento
-from alento.engines import cpu_engines
 from benchmarks import book, gguf, load, sopro, vieneu, web
 from benchmarks.harness import machine
+from tests.engines import cpu_engines
 
 PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load", "book", "web")
 

@@ -16,9 +16,8 @@ print(benchmarks.harness.peak_megabytes())
 def scaling(workshop):
     rows = []
     for name, count in {"warm-up": 1, "short": 20, "long": 200}.items():
-        lines = (
-            f"On day {100 + n} the river rose again, and we carried the books up to the attic." for n in range(count)
-        )
+        days = range(100, 300, 200 // count)  # the same span in each book, since memory goes by the longest sentence
+        lines = (f"On day {day} the river rose again, and we carried the books up to the attic." for day in days)
         (path := workshop / f"{name}.txt").write_text("\n\n".join(lines))
         started = time.perf_counter()
         peak = float(subprocess.run([sys.executable, "-c", _RUN, "book", path], capture_output=True, check=True).stdout)

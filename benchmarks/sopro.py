@@ -8,8 +8,8 @@ import time
 from contextlib import ExitStack
 
 import alento
-from alento.engines import cpu_engines
 from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_stages, print_table
+from tests.engines import cpu_engines
 from tests.oracle.remote import oracle_python
 from tests.standins.sopro import FULL, write_sopro
 from tests.standins.speech import babble

@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 
 import alento
-from alento.engines import cpu_engines
 from benchmarks.harness import Contender, medians, print_comparison, print_stages
+from tests.engines import cpu_engines
 from tests.standins.vieneu import FULL, FULL_CODEC, write_vieneu
 
 FRAMES = 125  # 10 s

@@ -18,6 +18,7 @@ from alento.voices.voice import Voice, contents_of
 
 VoiceSource: TypeAlias = Voice | str | os.PathLike[str]
 
+VOICE_SETTINGS = ("ref_seconds", "denoise")  # which come among a request's options, but are for `cast`
 MIN_REF_SECONDS, MAX_REF_SECONDS = 1, 24  # with the search for a pause, Sopro's encoder holds no more
 
 

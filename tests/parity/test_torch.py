@@ -89,6 +89,11 @@ def test_requests_leave_the_model_and_the_voice_as_they_were(tiny_sopro, clip):
     assert first.samples.any() and np.array_equal(first.samples, again.samples)
 
 
+def test_a_server_does_not_start_without_its_device(capsys):
+    assert main(["serve", "--port", "0", "--device", "cuda:99"]) == 1
+    assert "there is no device" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("model", ["sopro", "stock"])
 def test_a_device_that_is_not_there_is_one_clear_line_before_any_download(capsys, tmp_path, model):
     assert main(["speak", "Hello.", "--model", model, "--device", "cuda:99", "--out", str(tmp_path / "a.wav")]) == 1

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 import alento
-from alento.engines import Runtime, cpu_engines
+from alento.engines import Runtime
 from alento.engines.frames import FrameModel, SteppedFrames
 from alento.engines.sampling import Sampler
 from alento.engines.stack import Rope
+from tests.engines import cpu_engines
 from tests.unit.plain_stack import random_stack, weights_of
 
 pytestmark = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from alento.audiocpp.voices import PARTS
+from alento.casting import VOICE_SETTINGS
 from alento.errors import InputError
 from alento.families.options import typed
 
@@ -36,7 +37,7 @@ def translate(given: Mapping[str, object]) -> Translated:
         raise InputError(f"do_sample must be true or false, not {sampling!r}")
     if not sampling:
         options |= {name: 0 for name in ("temperature", "subtalker_temperature") if name in {"temperature", *options}}
-    casting: dict[str, Any] = {name: options.pop(name) for name in ("ref_seconds", "denoise") if name in options}
+    casting: dict[str, Any] = {name: options.pop(name) for name in VOICE_SETTINGS if name in options}
     parts = {name: str(options.pop(name)) for name in PARTS if name in options}
     return Translated(options, casting, parts)
 

@@ -18,6 +18,7 @@ from alento.cli import arguments as shared
 from alento.cli.console import ProgressLine, say
 from alento.errors import InputError
 from alento.narration import narrate
+from alento.text.words import checked
 
 
 def register(commands: "shared.Commands") -> None:
@@ -33,10 +34,8 @@ def register(commands: "shared.Commands") -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options = shared.options(arguments)
-    voice_settings = {name: options.pop(name, None) for name in ("ref_seconds", "denoise")}
-    text = shared.given_text(arguments)
-    if not text.strip():
-        raise InputError("there is no text to speak; type some words")
+    voice_settings = {name: options.pop(name, None) for name in casting.VOICE_SETTINGS}
+    text = "".join(checked(shared.given_text(arguments)))
     deliver = _destination(arguments)
     arguments.language = options["language"]  # which --set can give too
     family, source = shared.load_for_voice(arguments, arguments.voice, text)

@@ -73,8 +73,3 @@ class Runtime:
                 "AVX2 or ARM's dot product; leave out --engine"
             )
         return onnx
-
-
-def cpu_engines() -> tuple[str, ...]:
-    """Those of the default install that run here, the fastest first."""
-    return ("native", "onnx") if kernels() else ("onnx",)

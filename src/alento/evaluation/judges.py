@@ -45,7 +45,8 @@ class Judges:
 
     def voiceprint(self, samples: Floats) -> Floats:
         """Of length 1, so that the product of two is their cosine."""
-        vector = np.asarray(self._embed(np.resize(samples, max(len(samples), _SHORTEST))), np.float32).ravel()
+        found = self._embed(np.resize(samples, max(len(samples), _SHORTEST)))
+        vector = np.nan_to_num(np.asarray(found, np.float32).ravel())  # silence is like nobody
         return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
     @property

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from alento.casting import cast, find_stored
+from alento.casting import VOICE_SETTINGS, cast, find_stored
 from alento.checkpoints.identity import identify
 from alento.choosing import suited_model
 from alento.engines import Runtime
@@ -19,7 +19,6 @@ from alento.loading import FAMILIES, load_family
 from alento.text.languages import Detector, is_vietnamese
 from alento.voices.contents import Contents, Packaged, Recording, Source
 
-_VOICE_SETTINGS = ("ref_seconds", "denoise")
 _OPENING_CHARACTERS = 4000
 
 
@@ -47,8 +46,8 @@ class Company:
 
     def prepare(self, voice: str | None, options: Mapping[str, Any], text: str) -> tuple[Performer, dict[str, object]]:
         """Who says the text, and with which options; these are checked."""
-        speaking = {name: value for name, value in options.items() if name not in _VOICE_SETTINGS}
-        settings, language = {name: options.get(name) for name in _VOICE_SETTINGS}, options.get("language")
+        speaking = {name: value for name, value in options.items() if name not in VOICE_SETTINGS}
+        settings, language = {name: options.get(name) for name in VOICE_SETTINGS}, options.get("language")
         key = (voice, repr(settings), repr(language), is_vietnamese(text))
         if key not in self._performers:
             self._performers[key] = self._cast(voice, settings, language, text)
@@ -72,7 +71,7 @@ class Company:
         return self._narrator(performer, {}).languages
 
     def option_names(self, performer: Performer) -> set[str]:
-        return {*_VOICE_SETTINGS, *(option.name for option in fields(self._narrator(performer, {}).options))}
+        return {*VOICE_SETTINGS, *(option.name for option in fields(self._narrator(performer, {}).options))}
 
     def _narrator(self, performer: Performer, options: Mapping[str, object]) -> Narrator:
         return self._families[performer.model.source].narrator(performer.voice, options, live=False)

@@ -21,6 +21,7 @@ class ServedModel:
     def __init__(self, id: str, offer: Offer, runtime: Runtime) -> None:
         self.id, self.offer = id, offer
         self._runtime = offer.configured.session.runtime if offer.configured else runtime
+        self._runtime.require_device()  # at the start, and not at the first request
         self._family: Family | None = None
         self._loading = threading.Lock()
         self._download: Download | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alento.casting import Found, find_stored, no_such_voice
+from alento.checkpoints.identity import file_version
 from alento.choosing import preset_family
 from alento.errors import InputError
 from alento.families import vieneu
@@ -93,9 +94,9 @@ class Voices:
 
     def _read(self, path: Path, source: str | Path) -> Found | None:
         try:
-            stat = path.stat()
+            version = file_version(path)
         except OSError:
             return None
         if path.is_dir():  # whose time says nothing of its files
             return find_stored(source)
-        return self._recent.get((path, stat.st_ino, stat.st_mtime_ns, stat.st_size), lambda: find_stored(source))
+        return self._recent.get(version, lambda: find_stored(source))

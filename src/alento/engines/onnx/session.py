@@ -25,13 +25,14 @@ def import_onnxruntime() -> Any:
     return onnxruntime
 
 
-def open_session(path: Path, threads: int) -> Session:
+def open_session(path: Path, threads: int, arena: bool = False) -> Session:
+    """With `arena` the session keeps its peak memory for good, which suits a model that is one session."""
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_mem_pattern = False  # it keeps a plan for every input length, without bound
-    options.enable_cpu_mem_arena = False  # or each session would keep its own peak for good
+    options.enable_cpu_mem_arena = arena
     # Each session has its own threads: left spinning, they would take the cores from the next stage.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.intra_op.spin_duration_us", "300")  # or from another process

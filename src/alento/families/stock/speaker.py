@@ -38,7 +38,7 @@ class Speaker:
         except (KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{path}.json is not a Piper voice's config; download the voice again") from error
         graph = Store.for_weights(identify([path])).entry("seeded", add_noise_inputs) / GRAPH_FILE
-        self._session = open_session(graph, threads)
+        self._session = open_session(graph, threads, arena=True)  # its large tensors would fragment the heap
         self._piper = PiperVoice(self._session, self.config)
 
     def say(self, text: str, rng: np.random.Generator) -> Iterator[Floats]:
