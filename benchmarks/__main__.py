@@ -39,6 +39,6 @@ with tempfile.TemporaryDirectory() as temporary:
     if "load" in arguments.only:
         load.measure(*files, arguments.threads)
     if "book" in arguments.only:
-        book.scaling(workshop)
+        book.scaling(workshop, *files)
     if "web" in arguments.only:
         web.measure(workshop, *files, arguments.repeats)

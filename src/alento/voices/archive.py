@@ -1,4 +1,4 @@
-"""The `.voice` file, whose format docs/voices.md gives."""
+"""The `.voice` file, whose format docs/voice-file.md gives."""
 
 import io
 import json
