@@ -10,6 +10,7 @@ import pytest
 
 import alento
 from alento import AlentoError, AlentoWarning, Audio
+from tests.engines import cpu_engines
 
 pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
 
@@ -35,7 +36,7 @@ def test_speech_is_float32_within_range(family, precision):
     assert audio.duration == len(audio.samples) / audio.sample_rate > 0.2
 
 
-@pytest.mark.parametrize("engine", alento.engines.cpu_engines())
+@pytest.mark.parametrize("engine", cpu_engines())
 def test_a_seed_gives_the_same_bytes_whatever_else_runs(family, engine):
     folder, source = family
     requests = [(live, seed) for live in (False, True) for seed in (1, 2, 3)]

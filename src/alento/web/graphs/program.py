@@ -55,6 +55,7 @@ class Program(Graph):
         return self.op("Range", np.array(0), self.op("Squeeze", count), np.array(1))
 
     def exact(self, array: Array) -> str:
+        """A constant that is never narrowed."""
         return super()._constant(array)
 
     def results(self, dtype: DTypeLike = np.float32, **tensors: str) -> None:

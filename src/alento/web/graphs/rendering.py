@@ -21,16 +21,13 @@ def record_acoustic(program: Program, sopro: Sopro, int8: bool) -> None:
     """Takes the prompt's tokens and then the speech's as one sequence, and gives the frames past the prompt."""
     w, config, op = sopro.checkpoint.model / "acoustic_head", sopro.checkpoint.config, program.op
     model, mels = config.model, config.model.acoustic_mel_n_mels
-    stack, (times, modulations) = (
-        acoustic_networks.velocity_stack(w, model),
-        sopro.renderer.head.schedule(config.generation.steps),
-    )
+    stack = acoustic_networks.velocity_stack(w, model)
+    times, modulations = sopro.renderer.head.schedule(config.generation.steps)
     caches = [cache_inputs(program, stack, f"cache.{step}") for step in range(len(modulations))]
 
-    tokens, first, last = (
-        program.integers("tokens"),
-        *(program.input(flag, [1], np.int64) for flag in (IS_FIRST, IS_LAST)),
-    )
+    # The frames lag the tokens by the lookahead, which the first piece opens up and the last one closes.
+    tokens = program.integers("tokens")
+    first, last = (program.input(flag, [1], np.int64) for flag in (IS_FIRST, IS_LAST))
     caught_up = op("Mul", op("Sub", last, first), [model.acoustic_pre_lookahead_frames])
     frames = op("Mul", op("Add", program.length(tokens), caught_up), [config.frames_per_token])
     owners = program.value(op("Div", program.counting(frames), [config.frames_per_token]), 0)
