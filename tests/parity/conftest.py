@@ -1,7 +1,9 @@
 """The second tier: tests against the makers' code and trained models. See docs/verification.md."""
 
+import hashlib
 import json
 import os
+import pickle
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,12 @@ from tests.native.building import build
 from tests.oracle.remote import Remote, oracle_python
 from tests.standins.sopro import write_sopro
 from tests.standins.vieneu import write_vieneu
+
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    # Workers share out the cores, and every library sizes its pool to that, or their threads would spin in turn.
+    cores, count = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+    os.sched_setaffinity(0, own := cores[int(worker.removeprefix("gw")) :: count] or cores)
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(len(own))
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +46,14 @@ def oracle():
     if not oracle_python().exists():
         pytest.fail("build the makers' environment first, with tests/oracle/build")
     with Remote(oracle_python()) as remote:
-        yield lambda function, *arguments, **keywords: remote(f"tests.oracle.{function}", *arguments, **keywords)
+        answers = {}  # each engine's tests ask the same questions
+
+        def ask(function, *arguments, **keywords):
+            if (key := hashlib.sha256(pickle.dumps((function, arguments, keywords))).digest()) not in answers:
+                answers[key] = remote(f"tests.oracle.{function}", *arguments, **keywords)
+            return answers[key]
+
+        yield ask
 
 
 @pytest.fixture(scope="session")
