@@ -45,17 +45,17 @@ def stage_seconds(function, *arguments):
     family, seconds = _loaded["model"]._family, Counter()
     if family.name == "sopro":
         head = family.renderer.head
-        units = [(family.language_model.stack, "run", "Language model"), (head._content, "run", "Conditioning")]
+        units = [(family.language_model.stack, "decode", "Language model"), (head._content, "run", "Conditioning")]
         units += [(head._input, "run", "Acoustic input"), (head._stack, "run", "Acoustic blocks")]
         units += [(family.renderer.vocoder._network, "run", "Vocoder")]
     else:
-        units = [(family.language_model.frames, "frame", "Language model")]
+        units = [(family.language_model.frames, "decode", "Language model")]
         units += [(stack, "run", "Codec") for stack in family.decoder._stacks.values()]
 
     def timed(method, stage):
         def run(*arguments, **keywords):
             started, result = time.perf_counter(), method(*arguments, **keywords)
-            prompt = stage == "Language model" and len(arguments[0]) > 1
+            prompt = stage == "Language model" and len(getattr(row := arguments[0][0], "x", row)) > 1
             seconds[f"{stage}, prompt" if prompt else stage] += time.perf_counter() - started
             return result
 

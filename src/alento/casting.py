@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from alento.errors import InputError, Report, warn
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.text.languages import language_code
 from alento.voices.archive import is_archive, read_archive
 from alento.voices.contents import MAX_RECORDING_BYTES, Contents, Recording

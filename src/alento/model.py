@@ -1,16 +1,18 @@
-"""The library's front door."""
+"""Public API: load a model, prepare a voice, and synthesize speech."""
 
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import Literal
 
 from alento.audio.audio import Audio
 from alento.casting import VoiceSource, cast
 from alento.engines import Runtime
-from alento.families.contract import Family, Narrator
+from alento.errors import AlentoError, InputError
 from alento.families.options import Options
-from alento.loading import load_family
-from alento.narration import narrate
+from alento.families.protocol import Family
+from alento.synthesis.loading import load_family
+from alento.synthesis.request import Request
+from alento.synthesis.scheduler import SCHEDULER
 from alento.text.passages import Reader
 from alento.text.pronunciations import Pronunciations
 from alento.text.spoken import LANGUAGES
@@ -68,14 +70,46 @@ class Model:
 
     def speak(self, text: str, voice: VoiceSource | None = None, **options: object) -> Audio:
         """Say the whole text. The same `seed` and options give the same samples."""
-        return Audio.join(narrate(self._narrator(voice, options, live=False), text, live=False))
+        return Audio.join(SCHEDULER.stream(self._request(text, voice, options, streaming=False)))
+
+    def speak_batch(
+        self, texts: Sequence[str], voice: VoiceSource | Sequence[VoiceSource | None] | None = None, **options: object
+    ) -> list[Audio]:
+        """Say many texts together, which is faster than one by one. `voice` is one voice, or one for each text.
+
+        On the CPU each result is what `speak` gives with the same `seed`, whatever else is in the batch.
+        """
+        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+            raise InputError("speak_batch takes a list of texts; for one text, use speak")
+        texts = list(texts)
+        voices = list(voice) if isinstance(voice, Sequence) and not isinstance(voice, str) else [voice] * len(texts)
+        if len(voices) != len(texts):
+            raise InputError(f"there are {len(texts)} texts but {len(voices)} voices; give one voice, or one for each")
+        prepared: dict[str | int, Voice] = {}  # so that a recording that is given twice is prepared once
+        chunks: dict[Request, list[Audio]] = {}
+        for number, (text, source) in enumerate(zip(texts, voices, strict=True), 1):
+            key = str(source) if isinstance(source, str | os.PathLike) else id(source)
+            try:
+                if source is not None and key not in prepared:
+                    prepared[key] = self.voice(source)
+                chunks[self._request(text, prepared.get(key), options, streaming=False)] = []
+            except InputError as error:
+                raise InputError(f"text {number}: {error}") from error
+        for request, output in SCHEDULER.run(chunks):
+            if isinstance(output, AlentoError):
+                raise output
+            if output is not None:
+                chunks[request].append(output)
+        return [Audio.join(parts) for parts in chunks.values()]
 
     def stream(
         self, text: str | Iterable[str], voice: VoiceSource | None = None, **options: object
     ) -> Generator[Audio, None, None]:
         """Say the text chunk by chunk, starting at once. Closing the generator stops the work."""
-        return narrate(self._narrator(voice, options, live=True), text, live=True)
+        return SCHEDULER.stream(self._request(text, voice, options, streaming=True))
 
-    def _narrator(self, voice: VoiceSource | None, options: dict[str, object], live: bool) -> Narrator:
+    def _request(
+        self, text: str | Iterable[str], voice: VoiceSource | None, options: dict[str, object], streaming: bool
+    ) -> Request:
         language = str(options["language"]) if voice is None and options.get("language") else None
-        return self._family.narrator(cast(self._family, voice, language=language), options, live)
+        return Request(self._family, cast(self._family, voice, language=language), text, options, streaming=streaming)

@@ -14,11 +14,12 @@ from alento.cli import main
 from alento.engines import Runtime
 from alento.families.sopro import clip as cropping
 from alento.families.sopro.text import Tokenizer
-from alento.loading import load_family
+from alento.synthesis.loading import load_family
 from alento.text.sentences import split_sentences
 from tests.browser.site import hosted, open_site, speak_exactly
 from tests.browser.test_page import button, downloaded, say, serious_findings
 from tests.measures import assert_close, spectral_distance
+from tests.stages import decoded, streamed
 from tests.standins.sopro import tiny_with, write_sopro
 from tests.standins.speech import babble
 
@@ -48,13 +49,15 @@ def site(tiny_sopro, tmp_path_factory):
 def in_python(model, clip):
     """Each segment's tokens, and its samples before their ends are trimmed."""
     family = load_family(model, Runtime("f32"))
-    narrator = family.narrator(cast(family, clip), {"temperature": 0, "noise": 0}, live=True)
-    volume = 10 ** (min(-23 - narrator.reference.level_db, 9) / 20)
-    for segment in narrator.split(TEXT):
-        take = narrator.take(type(segment)(segment.text, language="en"), np.random.default_rng())
-        pieces = family.renderer.live(narrator.primed(), take.tokens, lambda frames: np.zeros((frames, 20), "f"))
-        yield list(take.tokens), soft_limit(np.concatenate([piece for piece, _ in pieces]) * np.float32(volume))
-        list(take.audio())  # the next segment goes on from this one
+    synthesizer = family.synthesizer(cast(family, clip), {"temperature": 0, "noise": 0}, streaming=True)
+    volume = 10 ** (min(-23 - synthesizer.reference.level_db, 9) / 20)
+    for segment in synthesizer.split(TEXT, "en"):
+        take = synthesizer.take(type(segment)(segment.text, language="en"), np.random.default_rng())
+        tokens = decoded(family.language_model, take.decoding).tokens
+        rendering = family.renderer.stream(synthesizer.prompt_state(), lambda frames: np.zeros((frames, 20), "f"))
+        yield tokens, soft_limit(streamed(rendering, tokens) * np.float32(volume))
+        while not take.rendered:  # the next segment goes on from this one
+            take.render()
 
 
 @pytest.mark.parametrize("seconds", [5.0, 12.5])

@@ -9,8 +9,8 @@ from alento.audio.decode import decode_mono
 from alento.checkpoints.hub import Repo
 from alento.checkpoints.safetensors import open_safetensors
 from alento.engines import Runtime
-from alento.engines.stack import Block, Rope, Stack
 from alento.families.sopro.semantic_encoder import whisper_stack
+from alento.nn.transformer import Block, Rope, Stack
 from tests.measures import assert_close, words
 
 LEGAL_PROSE = (Path(__file__).parents[2] / "LICENSE").read_text()[3000:6000]

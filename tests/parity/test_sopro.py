@@ -12,16 +12,18 @@ from alento.audio.decode import decode_mono
 from alento.audio.resample import resample
 from alento.casting import cast
 from alento.engines import Runtime
-from alento.engines.sampling import Sampler
 from alento.families.sopro import clip as cropping
 from alento.families.sopro.config import load_config
+from alento.families.sopro.language_model import Decoding
 from alento.families.sopro.layout import layouts
 from alento.families.sopro.semantic_encoder import encode_tokens
 from alento.families.sopro.speaker_encoder import encode_condition, encode_speaker
 from alento.families.sopro.text import Tokenizer
-from alento.loading import load_family
+from alento.nn.sampling import Sampler
+from alento.synthesis.loading import load_family
 from alento.text.sentences import split_sentences
 from tests.measures import assert_close, snr, spectral_distance
+from tests.stages import decoded, streamed
 from tests.standins.sopro import FULL, tiny_with, write_sopro
 from tests.standins.speech import babble
 
@@ -130,7 +132,7 @@ def test_the_language_model(oracle, sopro, full_sopro, clean_clip, reference):
     model = sopro.language_model
     prompt = model.prompt(reference.style, sopro.tokenizer.encode(SENTENCE, "en"), reference.tokens[:120])
     assert_close(model.stack.run(prompt, keep=1)[0], their_logits)
-    assert list(model.generate(prompt, Sampler(0, 0, 1), np.random.default_rng(), 150, 150)) == their_tokens
+    assert decoded(model, Decoding(prompt, Sampler(0, 0, 1), np.random.default_rng(), 150, 150)).tokens == their_tokens
     assert len(set(their_tokens)) > 20
 
 
@@ -167,12 +169,12 @@ def check_live_rendering(oracle, family, folder, clip, count, chunk_frames):
     tokens, noise = tokens_and_noise(reference, count, family.checkpoint.config.model.semantic_vocab_size)
     given = len(reference.mel) // 4 * 4
     rest = iter(noise[given:])
-    primed = family.renderer.prime(reference, noise, 2, chunk_frames)
+    state = family.renderer.solve_prompt(reference, noise, 2, chunk_frames)
 
     def more(frames):
         return np.array([next(rest) for _ in range(frames)], np.float32).reshape(frames, noise.shape[1])
 
-    ours = np.concatenate([piece for piece, _ in family.renderer.live(primed, tokens, more)])
+    ours = streamed(family.renderer.stream(state, more), tokens)
     assert_close(ours, oracle("sopro.render_live", folder, clip, tokens, noise, 2, chunk_frames))
 
 

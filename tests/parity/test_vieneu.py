@@ -3,7 +3,6 @@
 import csv
 import json
 from functools import partial
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -14,14 +13,15 @@ from alento.audio.seams import Seams
 from alento.casting import cast
 from alento.engines import Runtime
 from alento.engines.onnx.session import open_session
-from alento.engines.sampling import Sampler
 from alento.families.vieneu import codec, enrolment, text
 from alento.families.vieneu.config import load_codec_config, load_model_config
 from alento.families.vieneu.guard import Expectation, count_bursts
-from alento.families.vieneu.language_model import Repetition
+from alento.families.vieneu.language_model import Decoding, Repetition
 from alento.families.vieneu.layout import codec_layout, model_layout
-from alento.loading import load_family
+from alento.nn.sampling import Sampler
+from alento.synthesis.loading import load_family
 from tests.measures import assert_close, snr, spectral_distance
+from tests.stages import decoded, joined
 from tests.standins.vieneu import FULL, FULL_CODEC
 
 pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
@@ -67,8 +67,8 @@ def speech(path):
 
 def greedy_codes(family, embedding, reference, count, repetition):
     ids, greedy = family.tokenizer.encode(PHONEMES), Sampler(0, 0, 1)
-    frames = family.language_model.generate(ids, embedding, reference, greedy, repetition, np.random.default_rng())
-    return np.array([codes for codes, _ in islice(frames, count)])
+    row = Decoding(ids, embedding, reference, greedy, repetition, np.random.default_rng(), count)
+    return np.array(decoded(family.language_model, row).frames)
 
 
 def test_the_stand_in_has_the_published_tensors_and_byte_sizes(folder, shared, tmp_path):
@@ -112,14 +112,21 @@ def their_audio(oracle, folder, their_codes):
     return oracle("vieneu.decode", folder, their_codes)
 
 
+def in_blocks(decoder, codes):
+    caches = decoder.new_caches()
+    return np.concatenate(
+        [decoder.decode(block, caches) for block in np.split(codes, [1, 3, *range(6, len(codes), 8)])]
+    )
+
+
 def test_the_codec_decoder(vieneu, their_codes, their_audio):
-    assert snr(their_audio, np.concatenate(list(vieneu.decoder.decode(their_codes)))) >= 80
+    assert snr(their_audio, in_blocks(vieneu.decoder, their_codes)) >= 80
 
 
 def test_the_codec_decoder_in_16_bits(folder, their_codes, their_audio, int8_runtime):
     family = load_family(folder, int8_runtime)
     assert family.precision_label == "int8"
-    assert snr(their_audio, np.concatenate(list(family.decoder.decode(their_codes)))) >= 30
+    assert snr(their_audio, in_blocks(family.decoder, their_codes)) >= 30
 
 
 def test_end_to_end(vieneu, their_audio):
@@ -162,9 +169,9 @@ def test_bursts_and_pauses(oracle, clips):
     pieces = [speech(clip)[0][start : start + 14_400] for clip in clips for start in (0, 16_000, 40_000)]
     assert [count_bursts(piece, 16_000) for piece in pieces] == oracle("vieneu.bursts", pieces, 16_000)
     pauses, seams = [0.7, 0.5, 0.3] * 10, Seams(16_000)
-    ours = [seams.join(np.split(piece, 9), pause) for piece, pause in zip(pieces, [0, *pauses[1:]], strict=True)]
-    joined = np.concatenate([samples for segment in ours for samples in segment])
-    assert np.array_equal(joined, oracle("vieneu.join", pieces, 16_000, pauses[1:]))
+    ours = [joined(seams, np.split(piece, 9), pause) for piece, pause in zip(pieces, [0, *pauses[1:]], strict=True)]
+    whole = np.concatenate([samples for segment in ours for samples in segment])
+    assert np.array_equal(whole, oracle("vieneu.join", pieces, 16_000, pauses[1:]))
 
 
 @pytest.mark.parametrize("index", [0, 3, 7])

@@ -6,7 +6,7 @@ import numpy as np
 
 from alento.checkpoints.storage import F32
 from alento.checkpoints.weights import StoredTensor, Weights, layer, merge, repeat
-from alento.engines.stack import Block, Stack, fuse
+from alento.nn.transformer import Block, Stack, fuse
 from tests.standins.tensors import random_tensors
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import alento
 from alento.checkpoints.gguf.reading import open_gguf
 from alento.engines import Runtime
-from alento.engines.stack import Block, Stack
 from alento.errors import ModelError
+from alento.nn.transformer import Block, Stack
 from tests.engines import cpu_engines
 from tests.standins.gguf import F32, Q8_0, gguf_bytes, tensors_in
 from tests.unit.command import run_alento

@@ -23,7 +23,12 @@ def endless(tmp_path_factory):
 def lengths(monkeypatch):
     """Sopro's takes have as many tokens as this list says, in turn."""
     planned = []
-    monkeypatch.setattr(LanguageModel, "generate", lambda *call: iter(np.arange(min(planned.pop(0), call[-1])) % 50))
+
+    def prefill(_, rows):
+        for row in rows:
+            row.tokens, row.finished = [index % 50 for index in range(min(planned.pop(0), row.longest))], True
+
+    monkeypatch.setattr(LanguageModel, "prefill", prefill)
     return planned
 
 

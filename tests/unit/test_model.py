@@ -4,13 +4,16 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import alento
 from alento import AlentoError, AlentoWarning, Audio
+from alento.families.sopro.reference import derive_reference
 from tests.engines import cpu_engines
+from tests.standins.speech import babble
 
 pytestmark = pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
 
@@ -50,6 +53,38 @@ def test_a_seed_gives_the_same_bytes_whatever_else_runs(family, engine):
     with ThreadPoolExecutor(2) as threads:
         together = list(threads.map(lambda request: say(model, voice, *request), 2 * requests[::-1]))
     assert together == 2 * alone[::-1]
+
+
+@pytest.mark.parametrize("engine", cpu_engines())
+def test_a_batch_of_eight_equals_eight_calls_of_speak(family, engine, tmp_path):
+    model, voices = alento.load(family[0], engine=engine), []
+    for seed in range(4):
+        Audio(babble(2 + seed, seed=seed), 24_000).save(tmp_path / "clip.wav")
+        voices += [model.voice(family[1] and tmp_path / "clip.wav")] * 2
+    texts = [" ".join((3 * f"{TEXT}\n").split(" ")[:count]) for count in (1, 30, 4, 12, 2, 21, 7, 16)]
+    alone = [say(model, voice, False, 7, text) for text, voice in zip(texts, voices, strict=True)]
+    assert len(set(alone)) == 8
+    assert [audio.samples.tobytes() for audio in model.speak_batch(texts, voices, seed=7)] == alone
+    assert [audio.samples.tobytes() for audio in model.speak_batch(5 * texts[:2], voices[0], seed=7)] == 5 * alone[:2]
+
+
+def test_a_batch_prepares_a_recording_once(tiny_sopro, clip, monkeypatch):
+    monkeypatch.setattr("alento.families.sopro.derive_reference", spy := Mock(wraps=derive_reference))
+    assert len(alento.load(tiny_sopro).speak_batch(["Yes.", "No.", "Now."], [clip, clip, clip])) == 3
+    assert spy.call_count == 1
+
+
+@pytest.mark.parametrize(
+    ("texts", "voices", "complaint"),
+    [("Hi.", 1, "list of texts"), (["Hi.", "Ho."], 3, "2 texts but 3 voices"), (["Hi.", " "], 2, "text 2: .*no text")],
+)
+def test_a_bad_batch(sopro, clip, texts, voices, complaint):
+    with pytest.raises(AlentoError, match=complaint):
+        sopro.speak_batch(texts, [clip] * voices)
+
+
+def test_an_empty_batch(sopro, clip):
+    assert sopro.speak_batch([], clip) == []
 
 
 def test_without_a_seed_each_take_is_new(family):

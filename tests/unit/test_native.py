@@ -10,9 +10,9 @@ import pytest
 
 import alento
 from alento.engines import Runtime
-from alento.engines.frames import FrameModel, SteppedFrames
-from alento.engines.sampling import Sampler
-from alento.engines.stack import Rope
+from alento.engines.frames import FrameInput, FrameModel, SteppedFrames
+from alento.nn.sampling import Sampler
+from alento.nn.transformer import Rope
 from tests.engines import cpu_engines
 from tests.unit.plain_stack import random_stack, weights_of
 
@@ -54,16 +54,18 @@ def test_a_frame_in_one_call_is_the_frame_step_by_step(engine, model, sampler):
             rng.choice(np.float32([1, 1.5]), (4, 64)),
             rng.random(4),
         )
-        ours, expected = (
-            f.frame(x, c, sampler, penalties, draws) for f, c in zip((whole, stepped), caches, strict=True)
+        [ours], [expected] = (
+            f.decode([FrameInput(x, c, sampler, penalties, draws)])
+            for f, c in zip((whole, stepped), caches, strict=True)
         )
         assert (ours.codes.tolist(), ours.mark) == (expected.codes.tolist(), expected.mark)
 
 
-def test_numbers_that_are_not_numbers_are_reported(engine, model):
+def test_a_row_that_is_not_numbers_draws_no_frame_and_spoils_no_other(engine, model):
     frames, x = engine.frames(model, "int8"), np.full((1, 64), np.nan, np.float32)
-    with pytest.raises(alento.AlentoError, match="not a number"):
-        frames.frame(x, frames.new_cache(), Sampler(1, 5, 1), np.ones((4, 64), np.float32), np.zeros(4))
+    how = (Sampler(1, 5, 1), np.ones((4, 64), np.float32), np.zeros(4))
+    bad, good = frames.decode([FrameInput(row, frames.new_cache(), *how) for row in (x, np.ones_like(x))])
+    assert bad is None and len(good.codes) == 4
 
 
 def test_an_array_of_the_wrong_shape_never_reaches_the_library(engine, model):

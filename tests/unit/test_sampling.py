@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from alento import AlentoError
-from alento.engines.sampling import Sampler
+from alento.nn.sampling import NO_TOKEN, Sampler
 
 SHARES = np.array([0.1, 0.4, 0.05, 0.3, 0.15])
 LOGITS = np.log(SHARES).astype(np.float32)
@@ -29,6 +28,5 @@ def test_a_forbidden_token_is_never_drawn():
     assert Sampler(5, 0, 1).pick(np.array([-np.inf, 0, -np.inf], np.float32), 1 - 1e-16) == 1
 
 
-def test_damaged_weights_are_reported():
-    with pytest.raises(AlentoError, match="not a number"):
-        Sampler(1, 0, 1).pick(np.array([0, np.nan], np.float32), 0.5)
+def test_nothing_is_drawn_from_logits_that_are_not_numbers():
+    assert Sampler(1, 0, 1).pick(np.array([0, np.nan], np.float32), 0.5) == NO_TOKEN

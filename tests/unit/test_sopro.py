@@ -52,15 +52,35 @@ def test_no_noise_and_no_temperature_make_the_seed_irrelevant(sopro, clip):
     assert np.array_equal(first.samples, second.samples)
 
 
-def test_a_prompt_is_solved_once_for_each_setting(tiny_sopro, clip, monkeypatch):
-    primings, prime = [], Renderer.prime
-    monkeypatch.setattr(Renderer, "prime", lambda *arguments: primings.append(1) or prime(*arguments))
+@pytest.fixture
+def solved_prompts(monkeypatch):
+    calls, solve = [], Renderer.solve_prompt
+    monkeypatch.setattr(Renderer, "solve_prompt", lambda *arguments: calls.append(1) or solve(*arguments))
+    return calls
+
+
+@pytest.mark.parametrize(("budget", "solved"), [(None, 4), (1, 12)])
+def test_voices_in_turn_keep_their_prompts_within_a_budget(
+    tiny_sopro, tmp_path, monkeypatch, solved_prompts, budget, solved
+):
+    if budget:
+        monkeypatch.setattr("alento.families.sopro._PROMPT_STATE_BYTES", budget)
+    model, voices = alento.load(tiny_sopro), []
+    for seed in range(4):
+        Audio(babble(3, seed=seed), 24_000).save(tmp_path / "clip.wav")
+        voices.append(model.voice(tmp_path / "clip.wav"))
+    for voice in 3 * voices:
+        Audio.join(model.stream("Hello.", voice, seed=1))
+    assert len(solved_prompts) == solved
+
+
+def test_a_prompt_is_solved_once_for_each_setting(tiny_sopro, clip, solved_prompts):
     model = alento.load(tiny_sopro)
     settings = [{}, {"steps": 3}, {"noise": 0.5}, {"chunk_frames": 128}]
     results = [
         Audio.join(model.stream("Hi.", clip, seed=1, **options)).samples.tobytes() for options in settings for _ in "12"
     ]
-    assert (len(primings), len(set(results))) == (4, 4)
+    assert (len(solved_prompts), len(set(results))) == (4, 4)
 
 
 def test_streaming_gives_audio_before_the_segment_is_done(tmp_path, clip):

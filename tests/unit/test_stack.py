@@ -6,7 +6,7 @@ import pytest
 from alento.engines import Runtime
 from alento.engines.native import NativeEngine
 from alento.engines.native.library import Machine, kernels
-from alento.engines.stack import Rope
+from alento.nn.transformer import Rope
 from tests.measures import snr
 from tests.unit.plain_stack import random_stack, run_plainly
 

@@ -13,7 +13,7 @@ from alento.audio.resample import resample
 from alento.engines import Runtime, quantise
 from alento.families.sopro import semantic_encoder, speaker_encoder, text
 from alento.files import sha256_of
-from alento.loading import load_family
+from alento.synthesis.loading import load_family
 from alento.verification import sopro, vieneu
 from tests.standins.sopro import write_sopro
 

@@ -1,5 +1,7 @@
 import shutil
 import unicodedata
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,13 +12,14 @@ import alento
 from alento import AlentoError, AlentoWarning, Audio
 from alento.audio.seams import Seams
 from alento.cli import arguments
-from alento.families.caching import Replay
 from alento.families.vieneu import text
 from alento.families.vieneu.guard import Expectation
-from alento.families.vieneu.narrator import VieNeuTake
 from alento.families.vieneu.options import VieNeuOptions
+from alento.families.vieneu.synthesizer import VieNeuTake
 from alento.families.vieneu.tokenizer import Tokenizer
+from alento.text.spoken.vietnamese import pipeline
 from alento.voices.archive import read_archive
+from tests.stages import joined
 from tests.standins.vieneu import write_vieneu
 from tests.unit.command import run_alento
 
@@ -72,11 +75,14 @@ def test_the_babble_guard(vieneu, bursts, frames, suspect):
     class Decoder:
         config = vieneu._family.decoder.config
 
-        def decode(self, _):
-            yield np.tile(np.repeat([0.0, 0.5], 4800), bursts)[:, None]
+        def new_caches(self):
+            return [np.tile(np.repeat([0.0, 0.5], 4800), bursts)[:, None]]
 
-    drawn = Replay(iter([(None, False)] * (frames - 1) + [(None, True)]))
-    take = VieNeuTake(Decoder(), VieNeuOptions(), Expectation.of("ɗˈyə6c."), 13, drawn)
+        def decode(self, _, caches):
+            return caches.pop() if caches else np.zeros((0, 1))
+
+    decoding = SimpleNamespace(frames=[0] * frames, ended=True, longest=13)
+    take = VieNeuTake(Decoder(), VieNeuOptions(), Expectation.of("ɗˈyə6c."), decoding)
     assert (take.fault() is not None) == suspect
 
 
@@ -92,6 +98,16 @@ def test_each_option_has_its_effect(endless):
 def test_phonemes_can_be_given_directly(endless):
     assert say(endless, words=text.phonemise(TEXT), phonemes=True) == say(endless)
     assert say(endless, words=unicodedata.normalize("NFD", TEXT)) == say(endless)
+
+
+@pytest.mark.parametrize("language", [None, "vi", "en"])
+def test_text_is_normalised_once_and_gives_the_phonemes_that_the_makers_get(endless, monkeypatch, language):
+    written = "We met at noon, as before." if language == "en" else "Lúc 14:30 tôi mua 2,5 kg táo và một cái laptop."
+    expected, normaliser, seen, encode = text.phonemise(written), pipeline().normalizer, [], Tokenizer.encode
+    monkeypatch.setattr(normaliser, "normalize", spy := Mock(wraps=normaliser.normalize))
+    monkeypatch.setattr(Tokenizer, "encode", lambda self, phonemes: seen.append(phonemes) or encode(self, phonemes))
+    say(endless, words=written, language=language)
+    assert (spy.call_count, seen) == (1, [expected])
 
 
 def test_cues_become_tokens_and_no_other_special_token_can_be_named(tiny_vieneu):
@@ -116,8 +132,8 @@ def test_chunking_keeps_every_word_in_order(words, limit):
 def test_a_pause_is_a_minimum(tail, lead, added):
     seams, sound = Seams(1000), np.ones(100, np.float32)
     first, second = np.pad(sound, (0, tail)), np.pad(sound, (lead, 0))
-    joined = [*seams.join([first], 0), *seams.join(np.split(second, len(second) // 50), 0.5)]
-    assert np.array_equal(np.concatenate(joined), np.concatenate([first, np.zeros(added), second]))
+    pieces = [*joined(seams, [first], 0), *joined(seams, np.split(second, len(second) // 50), 0.5)]
+    assert np.array_equal(np.concatenate(pieces), np.concatenate([first, np.zeros(added), second]))
 
 
 def test_presets_by_id_name_or_new_name(vieneu):

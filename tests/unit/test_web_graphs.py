@@ -7,7 +7,7 @@ import pytest
 
 from alento.engines.onnx.session import GRAPH_FILE, open_session
 from alento.engines.quantise import quantise
-from alento.engines.sampling import Sampler
+from alento.nn.sampling import Sampler
 from alento.web.graphs.language import sample
 from alento.web.graphs.program import Program
 

@@ -1,7 +1,5 @@
 """Measuring and shaping loudness."""
 
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -43,15 +41,21 @@ def fade(samples: Floats, rise: int = 0, fall: int = 0) -> Floats:
     return faded
 
 
-def fade_ends(pieces: Iterable[Floats], length: int) -> Iterator[Floats]:
-    """Ramps over the first and last samples of a stream, whose pieces are longer than that. It lags by one ramp."""
-    held: Floats | None = None
-    for piece in pieces:
-        joined = fade(piece, rise=length) if held is None else np.concatenate([held, piece])
-        yield joined[:-length]
-        held = joined[-length:]
-    if held is not None:
-        yield (held.T * np.linspace(1, 0, len(held), dtype=np.float32)).T
+class EdgeFades:
+    """Ramps of `length` samples at both ends of a stream, whose pieces are longer than that. It lags by one ramp."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._held: Floats | None = None
+
+    def push(self, piece: Floats) -> Floats:
+        joined = fade(piece, rise=self._length) if self._held is None else np.concatenate([self._held, piece])
+        ready, self._held = np.split(joined, [len(joined) - self._length])
+        return ready
+
+    def flush(self) -> Floats:
+        held = np.zeros(0, np.float32) if self._held is None else self._held
+        return (held.T * np.linspace(1, 0, len(held), dtype=np.float32)).T
 
 
 def soft_limit(samples: Floats) -> Floats:

@@ -22,8 +22,8 @@ from alento.audiocpp.voices import assemble, codes_of
 from alento.casting import Found, cast, find_stored, no_such_voice
 from alento.errors import InputError
 from alento.files import atomic_write
-from alento.loading import load_family
 from alento.model import Model
+from alento.synthesis.loading import load_family
 from alento.voices.contents import Contents, Packaged, Recording
 from alento.voices.voice import Voice
 

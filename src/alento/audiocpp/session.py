@@ -10,7 +10,7 @@ from alento.engines import Runtime
 from alento.engines.cores import usable_cores
 from alento.engines.engine import Precision
 from alento.errors import InputError, Report
-from alento.loading import family_of
+from alento.synthesis.loading import family_of
 
 FAMILY_NAMES = {"sopro": "sopro_tts", "vieneu": "vieneu_v3_turbo"}
 ALIASES = dict.fromkeys(("sopro_tts", "sopro", "sopro_v2", "sopro_v2_turbo"), "sopro")

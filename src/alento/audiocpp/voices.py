@@ -6,7 +6,7 @@ from pathlib import Path
 from alento.arrays import Array
 from alento.casting import Found
 from alento.errors import InputError
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.text.files import read_text_file
 from alento.voices.contents import Contents, Packaged, Recording
 from alento.voices.packaged import parse_codes, parse_embedding

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from alento.casting import Found, find_stored
-from alento.choosing import suited_model
 from alento.engines import ENGINES, PRECISIONS, Runtime
 from alento.errors import InputError
-from alento.families.contract import Family
 from alento.families.options import typed
-from alento.loading import FAMILIES, load_family
+from alento.families.protocol import Family
+from alento.synthesis.loading import FAMILIES, load_family
+from alento.synthesis.selection import select_family
 from alento.text.files import read_text, read_text_file
 from alento.text.pronunciations import read_pronunciations
 
@@ -49,7 +49,7 @@ def load_for_voice(
 ) -> tuple[Family, Found | str | None]:
     """The model that was asked for, else the one that suits the voice and the language; and the voice, read once."""
     source = None if voice is None else find_stored(voice) or voice
-    return load_family(arguments.model or suited_model(source, arguments.language, text), runtime(arguments)), source
+    return load_family(arguments.model or select_family(source, arguments.language, text), runtime(arguments)), source
 
 
 def add_speaking_arguments(parser: argparse.ArgumentParser) -> None:

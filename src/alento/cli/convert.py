@@ -8,7 +8,7 @@ from alento.checkpoints.gguf.reading import open_gguf
 from alento.checkpoints.gguf.recipe import TYPES, Rule
 from alento.cli import arguments as shared
 from alento.errors import InputError
-from alento.loading import locate, packable
+from alento.synthesis.loading import locate, packable
 
 
 def register(commands: "shared.Commands") -> None:

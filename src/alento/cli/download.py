@@ -6,7 +6,7 @@ from pathlib import Path
 from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.families import stock
-from alento.loading import FAMILIES, locate
+from alento.synthesis.loading import FAMILIES, locate
 
 
 def register(commands: "shared.Commands") -> None:

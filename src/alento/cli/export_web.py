@@ -6,7 +6,7 @@ from pathlib import Path
 from alento.cli import arguments as shared
 from alento.engines import PRECISIONS, Runtime
 from alento.errors import InputError
-from alento.loading import family_of, load_family
+from alento.synthesis.loading import family_of, load_family
 
 
 def register(commands: "shared.Commands") -> None:

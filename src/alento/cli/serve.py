@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alento.casting import find_stored, no_such_voice
-from alento.choosing import preset_family
 from alento.cli import arguments as shared
 from alento.cli.console import say
 from alento.errors import InputError
-from alento.loading import FAMILIES, family_of
 from alento.server.settings import Offer, Settings
+from alento.synthesis.loading import FAMILIES, family_of
+from alento.synthesis.selection import preset_family
 
 if TYPE_CHECKING:
     from alento.audiocpp.server_config import ServerConfig

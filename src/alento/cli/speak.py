@@ -17,7 +17,8 @@ from alento.audio.encode import FORMATS, encoder, format_for
 from alento.cli import arguments as shared
 from alento.cli.console import ProgressLine, say
 from alento.errors import InputError
-from alento.narration import narrate
+from alento.synthesis.request import Request
+from alento.synthesis.scheduler import SCHEDULER
 from alento.text.words import checked
 
 
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
     voice = casting.cast(family, source, language=options["language"] if source is None else None, **voice_settings)
     live = arguments.stream or arguments.out is None
     progress, timing = ProgressLine(), _Timing()
-    with closing(narrate(family.narrator(voice, options, live), text, live, progress.segments)) as chunks:
+    request = Request(family, voice, text, options, streaming=live, progress=progress.segments)
+    with closing(SCHEDULER.stream(request)) as chunks:
         try:
             deliver(timing.watch(chunks, progress))
         finally:

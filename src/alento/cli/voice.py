@@ -8,7 +8,7 @@ from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.errors import InputError
 from alento.files import atomic_write
-from alento.loading import FAMILIES, load_family
+from alento.synthesis.loading import FAMILIES, load_family
 from alento.voices.archive import SUFFIX, read_archive
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library

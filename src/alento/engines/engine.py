@@ -11,10 +11,10 @@ import numpy as np
 
 from alento.arrays import Array, Floats
 from alento.engines.frames import FrameModel, RunningFrames
-from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
-from alento.engines.vocabulary import Network
 from alento.errors import AlentoWarning
+from alento.nn.ops import Network
+from alento.nn.transformer import RunningStack, Stack
 
 # The lowest precision that a stage allows; an engine may use more.
 # "f16": 16-bit weights, keys and values. "int8": the same, with block int8 in the linear maps.
@@ -45,6 +45,10 @@ class Engine(Protocol):
 
     @property
     def store(self) -> Store: ...
+
+    @property
+    def batch_size(self) -> int:
+        """The most sequences that are worth decoding together."""
 
     def using(self, store: Store) -> Self: ...
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
-from alento.engines.sampling import Sampler
-from alento.engines.stack import Cache, RunningStack, Stack
-from alento.engines.vocabulary import Network, projection
+from alento.nn.ops import Network, projection
+from alento.nn.sampling import NO_TOKEN, Sampler
+from alento.nn.transformer import Cache, RunningStack, Stack
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,17 @@ class FrameModel:
 
 
 @dataclass(frozen=True)
+class FrameInput:
+    """One row of a batch."""
+
+    x: Floats  # [time, width], for the backbone
+    cache: Cache
+    sampler: Sampler
+    penalties: Floats  # [codebooks, codes]: they divide positive logits and multiply negative ones
+    draws: Floats  # float64 [codebooks], for the sampler
+
+
+@dataclass(frozen=True)
 class Frame:
     codes: Ints  # [codebooks]
     mark: int  # the likeliest row of the first head
@@ -43,12 +54,8 @@ class Frame:
 class RunningFrames(Protocol):
     def new_cache(self) -> Cache: ...
 
-    def frame(self, x: Floats, cache: Cache, sampler: Sampler, penalties: Floats, draws: Floats) -> Frame:
-        """Run the backbone on the rows `x`, and draw the frame that follows them.
-
-        `penalties`, [codebooks, codes], divide positive logits and multiply negative ones.
-        `draws`, float64 [codebooks], are the sampler's.
-        """
+    def decode(self, rows: Sequence[FrameInput]) -> list[Frame | None]:
+        """Run the backbone on each row, and draw the frame that follows. None if its logits are not numbers."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +70,17 @@ class SteppedFrames:
     def new_cache(self) -> Cache:
         return self.backbone.new_cache()
 
-    def frame(self, x: Floats, cache: Cache, sampler: Sampler, penalties: Floats, draws: Floats) -> Frame:
-        model, slots = self.model, self.depth.new_cache()
-        y = self.depth.run(np.vstack([self.backbone.run(x, cache, keep=1), model.opening]) + model.slots[:2], slots)
-        mark = int(self.heads[0](x=y[:1]).argmax())
-        codes: list[int] = []
-        for book, (head, penalty, draw) in enumerate(zip(self.heads[1:], penalties, draws, strict=True)):
-            if book:
-                y = self.depth.run((model.embeddings[book - 1, codes[-1]] + model.slots[book + 1])[None], slots)
-            (logits,) = head(x=y[-1:])
-            codes.append(sampler.pick(np.where(logits < 0, logits * penalty, logits / penalty), draw))
-        return Frame(np.array(codes), mark)
+    def decode(self, rows: Sequence[FrameInput]) -> list[Frame | None]:
+        model, slots = self.model, [self.depth.new_cache() for _ in rows]
+        hidden = self.backbone.decode([row.x for row in rows], [row.cache for row in rows])
+        marks = self.heads[0](x=self.depth.decode(list(hidden[:, None] + model.slots[0]), slots)).argmax(axis=1)
+        x, codes = np.tile(model.opening, (len(rows), 1)), np.zeros((len(rows), len(model.embeddings)), np.int64)
+        for book, head in enumerate(self.heads[1:]):
+            logits = head(x=self.depth.decode(list(x[:, None] + model.slots[book + 1]), slots))
+            for row, own, drawn in zip(rows, logits, codes, strict=True):
+                penalised = np.where(own < 0, own * row.penalties[book], own / row.penalties[book])
+                drawn[book] = row.sampler.pick(penalised, row.draws[book])
+            x = model.embeddings[book, codes[:, book]]
+        return [
+            None if NO_TOKEN in drawn else Frame(drawn, int(mark)) for drawn, mark in zip(codes, marks, strict=True)
+        ]

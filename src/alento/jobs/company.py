@@ -9,13 +9,13 @@ from typing import Any
 
 from alento.casting import VOICE_SETTINGS, cast, find_stored
 from alento.checkpoints.identity import identify
-from alento.choosing import suited_model
 from alento.engines import Runtime
 from alento.errors import Report
-from alento.families.contract import Family, Narrator
+from alento.families.protocol import Family, Synthesizer
 from alento.jobs.pieces import ModelOrder, Performer, Piece, digest
 from alento.jobs.studio import home_of
-from alento.loading import FAMILIES, load_family
+from alento.synthesis.loading import FAMILIES, load_family
+from alento.synthesis.selection import select_family
 from alento.text.languages import Detector, is_vietnamese
 from alento.voices.contents import Contents, Packaged, Recording, Source
 
@@ -73,12 +73,12 @@ class Company:
     def option_names(self, performer: Performer) -> set[str]:
         return {*VOICE_SETTINGS, *(option.name for option in fields(self._narrator(performer, {}).options))}
 
-    def _narrator(self, performer: Performer, options: Mapping[str, object]) -> Narrator:
-        return self._families[performer.model.source].narrator(performer.voice, options, live=False)
+    def _narrator(self, performer: Performer, options: Mapping[str, object]) -> Synthesizer:
+        return self._families[performer.model.source].synthesizer(performer.voice, options, streaming=False)
 
     def _cast(self, name: str | None, settings: dict[str, Any], language: str | None, text: str) -> Performer:
         found = None if name is None else find_stored(name) or name
-        source = self.model or suited_model(found, language, text)
+        source = self.model or select_family(found, language, text)
         if is_local := source.lower() not in FAMILIES and (path := Path(source).expanduser().absolute()).exists():
             source = str(path)
         if source not in self._families:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from alento.audio.encode import FORMATS, encoder
 from alento.audio.loudness import LoudnessMeter
+from alento.caching import LruCache
 from alento.checkpoints.identity import identify
 from alento.errors import ModelError
-from alento.families.caching import Recent
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.files import atomic_write, cache_folder
 from alento.jobs.pieces import Facts, ModelOrder, Piece, packed
-from alento.loading import FAMILIES, load_family
-from alento.narration import narrate
+from alento.synthesis.loading import FAMILIES, load_family
+from alento.synthesis.request import Request
+from alento.synthesis.scheduler import SCHEDULER
 
-_loaded: Recent[Family] = Recent(len(FAMILIES))
+_loaded: LruCache[Family] = LruCache(len(FAMILIES))
 _loading = threading.Lock()
 
 
@@ -30,10 +31,11 @@ def make(piece: Piece, family: Family | None = None) -> bytes:
             family = _loaded.get(model, lambda: load_family(find(model), model.runtime))
         if identify(family.files(voice)) != model.identity:
             raise ModelError(f"a worker's copy of {model.source} differs from this machine's; download both again")
-    narrator, warnings = family.narrator(voice, piece.options, live=False), list[str]()
+    warnings: list[str] = []
+    narrator = Request(family, voice, piece.text, piece.options, streaming=False, report=warnings.append)
     audio, meter, length = io.BytesIO(), LoudnessMeter(narrator.sample_rate), 0
     with encoder(audio, FORMATS["flac"]) as write:
-        for chunk in narrate(narrator, piece.text, live=False, report=warnings.append):
+        for chunk in SCHEDULER.stream(narrator):
             write(chunk.samples, chunk.sample_rate)
             meter.add(chunk.samples)
             length += len(chunk.samples)

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from alento.audiocpp.server_config import Entry
 from alento.checkpoints.hub import Download, watching_downloads
 from alento.engines import Runtime
-from alento.families.contract import Family
-from alento.loading import load_family
+from alento.families.protocol import Family
 from alento.server.refusals import Refusal
 from alento.server.settings import Offer, Settings
+from alento.synthesis.loading import load_family
 
 # OpenAI's names, and what clients send when they have no preference.
 _ANY_MODEL = re.compile(r"|auto|default|local|alento|tts-\d.*|gpt-.*")

@@ -13,9 +13,7 @@ from alento.audiocpp.options import translate
 from alento.audiocpp.server_config import Preset
 from alento.audiocpp.voices import assemble, inlined
 from alento.casting import Found, cast
-from alento.choosing import preset_family, suited_model
 from alento.errors import Report
-from alento.narration import narrate
 from alento.server.fragments import Fragments, check_length
 from alento.server.metrics import Metrics
 from alento.server.models import Models, ServedModel
@@ -23,6 +21,9 @@ from alento.server.refusals import as_refusal
 from alento.server.settings import Settings
 from alento.server.turns import Place, Turns
 from alento.server.voices import Voices
+from alento.synthesis.request import Request
+from alento.synthesis.scheduler import SCHEDULER
+from alento.synthesis.selection import preset_family, select_family
 from alento.voices.contents import Contents, Recording
 
 _MAX_WARNINGS = 20
@@ -78,8 +79,9 @@ class Service:
             )
         voice = self.cast(model, source, order.report, language=language if source is None else None, **options.casting)
         with model.showing_downloads():
-            narrator = model.family().narrator(voice, self._with_pronunciations(options.speaking), live=True)
-        with closing(narrate(narrator, text, live=True, report=order.report)) as chunks:
+            speaking = self._with_pronunciations(options.speaking)
+            request = Request(model.family(), voice, text, speaking, streaming=True, report=order.report)
+        with closing(SCHEDULER.stream(request)) as chunks:
             yield from self.metrics.watch(place.in_turns(chunks), model.id, started)
 
     def choose(self, name: str | None, voice: Found | str | None, language: str | None, text: str = "") -> ServedModel:
@@ -87,7 +89,7 @@ class Service:
             return model
         if isinstance(voice, str) and not preset_family(voice):
             raise self.voices.unknown(voice)
-        return self.models.of_family(suited_model(voice, language, text))
+        return self.models.of_family(select_family(voice, language, text))
 
     def cast(self, model: ServedModel, source: Found | str | None, report: Report, **settings: Any) -> Contents:
         family = model.family()

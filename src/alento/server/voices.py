@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from alento.caching import LruCache
 from alento.casting import Found, find_stored, no_such_voice
 from alento.checkpoints.identity import file_version
-from alento.choosing import preset_family
 from alento.errors import InputError
 from alento.families import vieneu
-from alento.families.caching import Recent
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.server.refusals import Refusal
 from alento.server.settings import Settings
+from alento.synthesis.selection import preset_family
 from alento.voices.archive import read_language
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library
@@ -34,7 +34,7 @@ class Listed:
 class Voices:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._recent: Recent[Found | None] = Recent(_KEPT)  # each with what the models derived from it
+        self._recent: LruCache[Found | None] = LruCache(_KEPT)  # each with what the models derived from it
 
     def listed(self) -> list[Listed]:
         saved = []

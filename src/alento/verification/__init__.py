@@ -15,10 +15,11 @@ from alento.audio.audio import Audio
 from alento.casting import cast
 from alento.engines import Runtime
 from alento.errors import AlentoError, AlentoWarning, InputError, ModelError
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.files import sha256_of
-from alento.loading import load_family
-from alento.narration import narrate
+from alento.synthesis.loading import load_family
+from alento.synthesis.request import Request
+from alento.synthesis.scheduler import SCHEDULER
 from alento.verification import sopro, vieneu
 from alento.verification.findings import Finding, Proofs
 from alento.voices.contents import Contents
@@ -80,7 +81,8 @@ def _precision(model: str, runtime: Runtime, family: Family, voice: Contents, pr
 
 def _speech(family: Family, voice: Contents, proofs: Proofs) -> Iterator[Finding]:
     def stream() -> Iterator[Audio]:
-        return narrate(family.narrator(voice, {"seed": 1, "retries": 0, **proofs.brief}, True), _SENTENCE, live=True)
+        options = {"seed": 1, "retries": 0, **proofs.brief}
+        return SCHEDULER.stream(Request(family, voice, _SENTENCE, options, streaming=True))
 
     next(stream())  # the first request in a voice also prepares it
     started = time.perf_counter()

@@ -11,10 +11,11 @@ from alento.audio.encode import FORMATS, encoder
 from alento.audio.resample import resample
 from alento.casting import Found
 from alento.checkpoints.identity import file_sha256
-from alento.engines.sampling import Sampler
 from alento.families.sopro import Sopro, clip
+from alento.families.sopro.language_model import Decoding
 from alento.families.sopro.semantic_encoder import encode_tokens
 from alento.families.sopro.speaker_encoder import encode_condition
+from alento.nn.sampling import Sampler
 from alento.verification.findings import Finding, Proofs, checked_stage, graded, not_known, same_ids
 from alento.voices.contents import Contents, Recording
 
@@ -79,7 +80,12 @@ def _precision(exact: Sopro, rounded: Sopro, voice: Contents) -> Iterator[Findin
     prompt = model.prompt(
         reference.style, text_ids, reference.tokens[: exact.checkpoint.config.generation.prompt_tokens]
     )
-    tokens = list(model.generate(prompt, Sampler(0.8, 25, 0.9), rng, _TOKENS + 1, _TOKENS))
+    model.prefill([row := Decoding(prompt, Sampler(0.8, 25, 0.9), rng, _TOKENS + 1, _TOKENS)])
+    while not row.finished:
+        model.step([row])
+    if row.error:
+        raise row.error
+    tokens = row.tokens
 
     def log_chances(sopro: Sopro) -> Floats:
         stack = sopro.language_model.stack

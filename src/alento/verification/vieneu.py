@@ -2,15 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alento.arrays import Ints
 from alento.checkpoints.config import read_side_file
-from alento.engines.sampling import Sampler
-from alento.families.vieneu.language_model import Repetition
+from alento.families.vieneu.language_model import Decoding, Repetition
+from alento.nn.sampling import Sampler
 from alento.verification.findings import Finding, Proofs, checked_stage, graded, not_known, same_ids
 from alento.voices.contents import Contents
 
@@ -48,8 +47,12 @@ def _precision(exact: "VieNeu", rounded: "VieNeu", voice: Contents) -> Iterator[
 
     def greedy(vieneu: "VieNeu", length: int) -> Ints:
         how = (Sampler(0, 0, 1), Repetition(1, 0), np.random.default_rng(0))
-        frames = vieneu.language_model.generate(ids[-length:], package.embedding, package.codes, *how)
-        return np.array([codes for codes, _ in islice(frames, _FRAMES)])
+        vieneu.language_model.prefill([row := Decoding(ids[-length:], package.embedding, package.codes, *how, _FRAMES)])
+        while not row.finished:
+            vieneu.language_model.step([row])
+        if row.error:
+            raise row.error
+        return np.array(row.frames)
 
     same, differing, speech = 0, 0, []
     for length in range(len(ids), max(0, len(ids) - _STARTS), -1):
@@ -63,7 +66,7 @@ def _precision(exact: "VieNeu", rounded: "VieNeu", voice: Contents) -> Iterator[
     )
 
     codes = np.concatenate(speech) if package.codes is None else package.codes
-    audio = (np.concatenate(list(vieneu.decoder.decode(codes))) for vieneu in (exact, rounded))
+    audio = (vieneu.decoder.decode(codes) for vieneu in (exact, rounded))
     yield checked_stage("Codec decoder", rounded.decoder_precision != "f32", *audio)
 
 

@@ -7,9 +7,9 @@ from alento.engines.engine import Engine, Precision, RunningNetwork
 from alento.engines.frames import FrameModel, RunningFrames
 from alento.engines.native.library import Machine
 from alento.engines.native.running import NativeFrames, NativeStack
-from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
-from alento.engines.vocabulary import Network
+from alento.nn.ops import Network
+from alento.nn.transformer import RunningStack, Stack
 
 _WIDEST_VECTOR = 16  # floats
 
@@ -18,6 +18,7 @@ _WIDEST_VECTOR = 16  # floats
 class NativeEngine:
     machine: Machine
     rest: Engine
+    batch_size: int = 8
 
     @property
     def label(self) -> str:

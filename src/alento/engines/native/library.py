@@ -11,9 +11,8 @@ from itertools import count, takewhile
 from typing import Any
 
 from alento.engines.native import structures
-from alento.engines.sampling import not_a_number
 
-_OUT_OF_MEMORY, _NOT_A_NUMBER = 1, 2
+_OUT_OF_MEMORY = 1
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "kernel": (POINTER(structures.Kernel), [c_size_t]),
     "arrange": (None, [c_void_p, c_void_p, c_int, c_int, c_int, c_void_p]),
@@ -79,5 +78,3 @@ class Cache(Owned):
 def check(status: int) -> None:
     if status == _OUT_OF_MEMORY:
         raise MemoryError
-    if status == _NOT_A_NUMBER:
-        raise not_a_number()

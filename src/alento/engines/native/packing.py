@@ -15,8 +15,8 @@ from alento.engines.engine import Precision
 from alento.engines.native.library import Kernel
 from alento.engines.native.structures import Matrix
 from alento.engines.quantise import blocks_of
-from alento.engines.stack import fuse
 from alento.engines.store import Store
+from alento.nn.transformer import fuse
 
 _DATA, _INDEX = "matrices.bin", "matrices.json"
 _LINE = 64  # bytes

@@ -1,17 +1,18 @@
 """Stacks and frame models, described to the library and run by it."""
 
 import ctypes
+from collections.abc import Sequence
 
 import numpy as np
 
 from alento.arrays import Array, Floats
 from alento.engines.engine import Precision
-from alento.engines.frames import Frame, FrameModel
+from alento.engines.frames import Frame, FrameInput, FrameModel
 from alento.engines.native import library, structures
 from alento.engines.native.packing import Linear, Packed
-from alento.engines.sampling import Sampler
-from alento.engines.stack import Cache, Stack
 from alento.engines.store import Store
+from alento.nn.sampling import Sampler
+from alento.nn.transformer import Cache, RunningStack, Stack
 
 _PRODUCTS = ("qkv", "out", "up", "down")
 
@@ -34,7 +35,7 @@ class _Keeper:
         return self._arrays[-1].ctypes.data
 
 
-class NativeStack:
+class NativeStack(RunningStack):
     def __init__(self, machine: library.Machine, store: Store, stack: Stack, precision: Precision) -> None:
         self._machine, self._keeper = machine, _Keeper()
         self.input_width, self._output_width = stack.input_width, stack.output_width
@@ -123,7 +124,10 @@ class NativeFrames:
     def new_cache(self) -> Cache:
         return self._stacks[0].new_cache()
 
-    def frame(self, x: Floats, cache: Cache, sampler: Sampler, penalties: Floats, draws: Floats) -> Frame:
+    def decode(self, rows: Sequence[FrameInput]) -> list[Frame | None]:
+        return [self._frame(**vars(row)) for row in rows]
+
+    def _frame(self, x: Floats, cache: Cache, sampler: Sampler, penalties: Floats, draws: Floats) -> Frame | None:
         assert isinstance(cache, library.Cache) and len(x) > 0
         result = np.empty(self._codebooks + 1, np.int64)
         arrays = (
@@ -135,5 +139,7 @@ class NativeFrames:
         choice = structures.Sampler(sampler.temperature, sampler.top_p, sampler.top_k)
         call = structures.FrameCall(*(array.ctypes.data for array in arrays), choice, len(x))
         machine, model = self._machine, ctypes.byref(self._description)
-        library.check(machine.library.alento_run_frame(machine.address, model, cache.address, ctypes.byref(call)))
-        return Frame(result[:-1], int(result[-1]))
+        library.check(
+            status := machine.library.alento_run_frame(machine.address, model, cache.address, ctypes.byref(call))
+        )
+        return None if status else Frame(result[:-1], int(result[-1]))

@@ -9,9 +9,9 @@ from alento.engines.engine import Precision, RunningNetwork
 from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
 from alento.engines.onnx.session import GRAPH_FILE, OnnxNetwork, Session, open_session
 from alento.engines.onnx.stack_session import CausalStack, ChunkStack
-from alento.engines.stack import RunningStack, Stack
 from alento.engines.store import Store
-from alento.engines.vocabulary import Network
+from alento.nn.ops import Network
+from alento.nn.transformer import RunningStack, Stack
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class OnnxEngine:
     store: Store
     threads: int
     label: str = "onnx"
+    batch_size: int = 1  # ONNX Runtime's last bits depend on the number of rows, so each sequence runs by itself
 
     def using(self, store: Store) -> Self:
         return replace(self, store=store)

@@ -12,8 +12,8 @@ from alento.checkpoints.weights import Weights
 from alento.engines.onnx.graph import MICROSOFT, Graph
 from alento.engines.onnx.session import IS_FIRST, IS_LAST, STATE_PREFIX
 from alento.engines.quantise import Blocks, blocks_of, quantise
-from alento.engines.stack import fuse
-from alento.engines.vocabulary import LEAKY_SLOPE, Activation, Network, Value
+from alento.nn.ops import LEAKY_SLOPE, Activation, Network, Value
+from alento.nn.transformer import fuse
 
 END = np.iinfo(np.int64).max
 _INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy level that quantises its input in blocks too

@@ -10,7 +10,7 @@ import numpy as np
 
 from alento.engines.onnx.graph import MICROSOFT, Graph, element_type
 from alento.engines.onnx.recording import END, Recorded
-from alento.engines.stack import Block, Stack
+from alento.nn.transformer import Block, Stack
 
 # From a block's queries, keys and values, its index, and whether it is the last, to what its kept rows attend to.
 Attention: TypeAlias = Callable[[Recorded, Recorded, Recorded, int, bool], Recorded]

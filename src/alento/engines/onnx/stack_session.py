@@ -7,7 +7,7 @@ import numpy as np
 
 from alento.arrays import Array, Floats
 from alento.engines.onnx.session import Session
-from alento.engines.stack import Cache, Stack
+from alento.nn.transformer import Cache, RunningStack, Stack
 
 _CAUSAL_ROWS = 256  # per call: the causal operator builds a whole [rows, cache] matrix of scores
 _SPARE_ROWS = 256  # by which a cache grows beyond what it needs
@@ -36,7 +36,7 @@ class _CausalCache:
         return replace(self, buffers=self.buffers[..., : self.rows, :], binding=None)  # full: moves on first use
 
 
-class CausalStack:
+class CausalStack(RunningStack):
     def __init__(self, stack: Stack, session: Session) -> None:
         self._stack, self._session = stack, session
         self._output, *self._present = (port.name for port in session.get_outputs())
@@ -115,7 +115,7 @@ class _ChunkCache:
         self.own_rows = end
 
 
-class ChunkStack:
+class ChunkStack(RunningStack):
     def __init__(self, stack: Stack, session: Session) -> None:
         self._stack, self._session = stack, session
         output, keys, *_ = session.get_outputs()

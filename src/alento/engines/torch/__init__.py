@@ -7,13 +7,15 @@ import torch
 
 from alento.engines.engine import Precision
 from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
-from alento.engines.stack import Stack
 from alento.engines.store import Store
 from alento.engines.torch.eager import TorchNetwork
 from alento.engines.torch.parameters import Parameters
 from alento.engines.torch.stack import TorchStack
-from alento.engines.vocabulary import Network
 from alento.errors import InputError
+from alento.nn.ops import Network
+from alento.nn.transformer import Stack
+
+_GPU_BATCH_SIZE = 32
 
 # Of a stack's matrices, keys and values. bf16 has float32's range, so where int8 is allowed it cannot overflow.
 _STACK_TYPES = {"f32": torch.float32, "f16": torch.float16, "int8": torch.bfloat16}
@@ -29,6 +31,11 @@ class TorchEngine:
     @property
     def label(self) -> str:
         return f"torch {self.parameters.device.type}"
+
+    @property
+    def batch_size(self) -> int:
+        """On the CPU, PyTorch's last bits depend on the number of rows, so there each sequence runs by itself."""
+        return 1 if self.parameters.device.type == "cpu" else _GPU_BATCH_SIZE
 
     def using(self, store: Store) -> Self:
         """With parameters of its own, so that those of a network that runs once leave the device again."""

@@ -12,7 +12,7 @@ from torch.nn import functional
 from alento.arrays import Array, Floats
 from alento.engines.engine import State
 from alento.engines.torch.parameters import Parameters, download
-from alento.engines.vocabulary import LEAKY_SLOPE, Activation, Network, Value
+from alento.nn.ops import LEAKY_SLOPE, Activation, Network, Value
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,

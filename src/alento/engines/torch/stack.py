@@ -10,9 +10,9 @@ from torch.nn import functional
 
 from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
-from alento.engines.stack import Block, Cache, Stack
 from alento.engines.torch.eager import ACTIVATIONS, attend, normalise
 from alento.engines.torch.parameters import Parameters, download
+from alento.nn.transformer import Block, Cache, RunningStack, Stack
 
 _WINDOWED_ROWS = 512  # per call, or the mask would grow with the square of a recording's length
 
@@ -38,7 +38,7 @@ class _Block:
     down: list[_Map]
 
 
-class TorchStack:
+class TorchStack(RunningStack):
     def __init__(self, stack: Stack, parameters: Parameters, dtype: torch.dtype) -> None:
         self._stack, self._parameters, self._dtype = stack, parameters, dtype
         self._blocks = [self._block(block) for block in stack.blocks]

@@ -1,24 +1,24 @@
 """Sopro V2 Turbo: English, European Portuguese, French and German."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
+from alento.caching import LruCache
 from alento.checkpoints.bundle import Bundle
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.engines.engine import checked_precision
 from alento.errors import InputError
-from alento.families.caching import Recent
-from alento.families.contract import Family, Narrator
+from alento.families.protocol import Family, Synthesizer
 from alento.families.sopro.acoustic_head import AcousticHead
 from alento.families.sopro.checkpoint import FILES, RECIPE, Checkpoint, open_checkpoint
 from alento.families.sopro.language_model import LanguageModel
-from alento.families.sopro.narrator import SoproNarrator
 from alento.families.sopro.options import default_options
 from alento.families.sopro.reference import Reference, derive_reference
-from alento.families.sopro.rendering import Primed, Renderer
+from alento.families.sopro.rendering import PromptState, Renderer
+from alento.families.sopro.synthesizer import SoproSynthesizer, SoproTake
 from alento.families.sopro.text import LANGUAGES, Tokenizer
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Contents, Recording
@@ -29,7 +29,7 @@ __all__ = ["RECIPE", "REPO", "Sopro", "checked_bundle", "download", "load", "rec
 REPO = Repo("samuel-vitorino/sopro-v2-turbo", "c12d0dc7c4a33b3cb6ea3d11ceb70bc60c7c6312")
 
 _REFERENCE_VERSION = 1  # raise it whenever the same recording and weights would give another Reference
-_PRIMED_VOICES = 3  # each takes up to 30 MB for every solver step
+_PROMPT_STATE_BYTES = 256 << 20  # for all voices together; 10 s of one takes 31 MB in int8, at 2 solver steps
 
 
 def recognises(folder: Path) -> bool:
@@ -63,7 +63,8 @@ class Sopro:
         self.renderer = Renderer(config, head(engine, head_precision), Vocoder(checkpoint.vocoder, config, engine))
         self.engine_label = engine.label
         self.precision_label = wanted if head_precision == wanted else f"{wanted} (acoustic head in f32)"
-        self._primed: Recent[Primed] = Recent(_PRIMED_VOICES)
+        self.threads, self.batch_size = runtime.thread_count, engine.batch_size
+        self._prompt_states: LruCache[PromptState] = LruCache(_PROMPT_STATE_BYTES, lambda state: state.nbytes)
 
     def preset(self, name: str) -> Contents | None:
         return None
@@ -86,7 +87,7 @@ class Sopro:
     def files(self, voice: Contents) -> list[Path]:
         return self.checkpoint.files
 
-    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+    def synthesizer(self, voice: Contents, options: Mapping[str, object], streaming: bool) -> Synthesizer:
         config = self.checkpoint.config
         chosen = default_options(config.generation, bool(options.get("verbatim"))).updated(options)
         if chosen.chunk_frames % config.frames_per_token:
@@ -95,11 +96,17 @@ class Sopro:
         reference, recording = self.reference(voice), _recording(voice)
         noise = chosen.noise * reference.noise(recording)
         key = (recording.sha256, self._key(voice), chosen.steps, chosen.chunk_frames, chosen.noise)
-        prime = partial(self.renderer.prime, reference, noise, chosen.steps, chosen.chunk_frames)
-        primed = partial(self._primed.get, key, prime) if live else None
-        return SoproNarrator(
-            self.tokenizer, self.language_model, self.renderer, reference, noise, primed, chosen, language
+        solve_prompt = partial(self.renderer.solve_prompt, reference, noise, chosen.steps, chosen.chunk_frames)
+        prompt_state = partial(self._prompt_states.get, key, solve_prompt) if streaming else None
+        return SoproSynthesizer(
+            self.tokenizer, self.language_model, self.renderer, reference, noise, prompt_state, chosen, language
         )
+
+    def prefill(self, takes: Sequence[SoproTake]) -> None:
+        self.language_model.prefill([take.decoding for take in takes])
+
+    def step(self, takes: Sequence[SoproTake]) -> None:
+        self.language_model.step([take.decoding for take in takes])
 
     def _seconds(self, voice: Contents) -> float:
         return float(voice.ref_seconds or self.checkpoint.config.generation.ref_seconds)

@@ -8,9 +8,9 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, State, scratch
-from alento.engines.stack import Cache
 from alento.families.sopro import acoustic_networks as networks
 from alento.families.sopro.config import ModelConfig
+from alento.nn.transformer import Cache
 
 _TIME_SCALE = 1000.0
 _PROBE_TOKENS, _PROBE_FRAMES, _PROBE_PROMPT_FRAMES = 48, 192, 64
@@ -40,7 +40,8 @@ class AcousticHead:
         self._w, self._config, self._engine = w, config, engine
         self._content = engine.network(networks.content_network(w, config), precision)
         self._input = engine.network(networks.input_network(w, config))
-        self._stack = engine.stack(networks.velocity_stack(w, config), precision)
+        self._stack = engine.stack(stack := networks.velocity_stack(w, config), precision)
+        self._bytes_per_frame = stack.cache_bytes(1, 4 if precision == "f32" else 2)
 
     def schedule(self, steps: int) -> tuple[Floats, Floats]:
         """The solver's times, and the stack's modulation at each step."""
@@ -75,6 +76,9 @@ class AcousticHead:
             mel = mel + span * self._velocity(flow, step, x, given)
         flow.frames += frames
         return mel
+
+    def cache_bytes(self, flow: Flow) -> int:
+        return len(flow.caches) * flow.frames * self._bytes_per_frame
 
     def probe(self) -> Floats:
         """A mel from fixed inputs, for comparing precisions."""

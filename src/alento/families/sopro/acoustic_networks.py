@@ -3,10 +3,10 @@
 from functools import partial
 
 from alento.checkpoints.weights import Weights
-from alento.engines.stack import Block, Rope, Stack
-from alento.engines.vocabulary import Network, Value, conv, kernel_size, linear
 from alento.families.sopro.config import ModelConfig
 from alento.families.sopro.layout import POSITION_GROUPS
+from alento.nn.ops import Network, Value, conv, kernel_size, linear
+from alento.nn.transformer import Block, Rope, Stack
 
 
 def content_network(w: Weights, config: ModelConfig) -> Network:

@@ -1,6 +1,4 @@
-"""Trims the hush before and after a segment's speech, by the rules that the model's makers tuned."""
-
-from collections.abc import Iterable, Iterator
+"""Trims the silence before and after a segment's speech, by the rules that the model's makers tuned."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +6,7 @@ from numpy.typing import NDArray
 
 from alento.arrays import Floats
 from alento.audio.levels import fade, frame_rms, gain, soft_limit
-from alento.families.contract import Segment
+from alento.families.protocol import Segment
 
 _SILENCE_DB = -45.0
 _SPEECH_OVER_FLOOR_DB, _MURMUR_OVER_FLOOR_DB = 15.0, 10.0
@@ -32,6 +30,8 @@ class Edges:
         self._skip = 0 if segment.first else self._samples(_LATER_SKIP)
         self._rise = 0 if segment.first and verbatim else self._samples(_JOIN_FADE)
         self._fall = self._samples(_FINAL_FADE if segment.last else _JOIN_FADE)
+        self._held: Floats | None = np.zeros(0, np.float32)  # None once speech has started
+        self._dropped = 0  # samples before those that are held
 
     def whole(self, samples: Floats) -> Floats:
         if (onset := self._onset(samples)) is not None:
@@ -41,25 +41,22 @@ class Edges:
             return fade(soft_limit(samples), fall=self._fall)
         return soft_limit(fade(samples, fall=self._fall))
 
-    def live(self, pieces: Iterable[tuple[Floats, bool]]) -> Iterator[Floats]:
-        """Holds pieces back until speech starts.
+    def push(self, samples: Floats, last: bool) -> Floats:
+        """Trim a segment that comes in pieces. They are held back until speech starts.
 
         If no start is ever found, the makers drop the segment. That can lose a faint or very short word, so unless
         the request is verbatim, what is held is still given at the end.
         """
-        held: Floats | None = np.zeros(0, np.float32)
-        dropped = 0
-        for samples, last in pieces:
-            if held is not None:
-                held = np.concatenate([held, samples])
-                onset = self._onset(held)
-                if onset is None and (self._verbatim or not last):
-                    excess = max(0, len(held) - self._samples(_HOLD))
-                    held, dropped = held[excess:], dropped + excess
-                    continue
-                start = 0 if onset is None else max(0, self._live_start(held, onset, dropped) - dropped)
-                samples, held = fade(held[start:], rise=self._rise), None
-            yield soft_limit(fade(self._trim_trail(samples), fall=self._fall) if last else samples)
+        if self._held is not None:
+            held = np.concatenate([self._held, samples])
+            onset = self._onset(held)
+            if onset is None and (self._verbatim or not last):
+                excess = max(0, len(held) - self._samples(_HOLD))
+                self._held, self._dropped = held[excess:], self._dropped + excess
+                return held[:0]
+            start = 0 if onset is None else max(0, self._stream_start(held, onset, self._dropped) - self._dropped)
+            samples, self._held = fade(held[start:], rise=self._rise), None
+        return soft_limit(fade(self._trim_trail(samples), fall=self._fall) if last else samples)
 
     def _samples(self, seconds: float) -> int:
         return int(seconds * self._rate)
@@ -84,7 +81,7 @@ class Edges:
     def _start(self, onset: int) -> int:
         return min(max(onset - self._lead, self._skip), max(0, onset - self._samples(_MIN_LEAD)))
 
-    def _live_start(self, held: Floats, onset: int, dropped: int) -> int:
+    def _stream_start(self, held: Floats, onset: int, dropped: int) -> int:
         """A stream judges the floor on little audio, so it also keeps a softer start that leads into the onset."""
         start, margin = self._start(dropped + onset), self._samples(_MURMUR_LEAD)
         murmur = self._above_floor(held, _MURMUR_OVER_FLOOR_DB)

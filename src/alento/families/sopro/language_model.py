@@ -1,6 +1,7 @@
 """From text to semantic tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -8,12 +9,28 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, scratch
-from alento.engines.sampling import Sampler
-from alento.engines.stack import Block, Rope, Stack
-from alento.engines.vocabulary import Network, Value, linear, projection, rms_norm
+from alento.errors import AlentoError
 from alento.families.sopro.config import ModelConfig
+from alento.nn.ops import Network, Value, linear, projection, rms_norm
+from alento.nn.sampling import NO_TOKEN, Sampler, not_a_number
+from alento.nn.transformer import Block, Cache, Rope, Stack
 
 _EPS = 1e-6
+
+
+@dataclass(eq=False)
+class Decoding:
+    """One sequence of semantic tokens as it is drawn: a row of the language model's batch."""
+
+    prompt: Floats  # [time, ar_model_dim]
+    sampler: Sampler
+    rng: np.random.Generator
+    shortest: int  # the end token can be draw number `shortest` at the soonest
+    longest: int  # tokens
+    tokens: list[int] = field(default_factory=list)  # without the end token
+    finished: bool = False
+    error: AlentoError | None = None
+    cache: Cache = field(init=False)  # from the prefill to the last token
 
 
 class LanguageModel:
@@ -32,21 +49,30 @@ class LanguageModel:
         text = (self._w / "text_tok_emb.weight").read(np.array(text_ids[: self._config.max_text_len]))
         return np.concatenate([style, text, self.embeddings[[*context, self._config.start_token]]])
 
-    def generate(
-        self, prompt: Floats, sampler: Sampler, rng: np.random.Generator, shortest: int, longest: int
-    ) -> Iterator[int]:
-        """Up to `longest` tokens. The end token, which is not yielded, can be draw number `shortest` at the soonest."""
-        cache, x = self.stack.new_cache(), prompt
-        for draw in range(1, longest + 1):
-            (logits,) = self.stack.run(x, cache, keep=1)
-            logits[self._config.start_token] = -np.inf
-            if draw < shortest:
-                logits[self._config.end_token] = -np.inf
-            token = sampler.pick(logits, rng.random())
-            if token == self._config.end_token:
-                return
-            yield token
-            x = self.embeddings[token : token + 1]
+    def prefill(self, rows: Sequence[Decoding]) -> None:
+        """Run each row's prompt, and draw its first token."""
+        for row in rows:
+            row.cache = self.stack.new_cache()
+        self._draw(rows, [row.prompt for row in rows])
+
+    def step(self, rows: Sequence[Decoding]) -> None:
+        """Draw the next token of each row."""
+        self._draw(rows, [self.embeddings[row.tokens[-1], None] for row in rows])
+
+    def _draw(self, rows: Sequence[Decoding], xs: list[Floats]) -> None:
+        start, end = self._config.start_token, self._config.end_token
+        for row, logits in zip(rows, self.stack.decode(xs, [row.cache for row in rows]), strict=True):
+            logits[start] = -np.inf
+            if len(row.tokens) + 1 < row.shortest:
+                logits[end] = -np.inf
+            token = row.sampler.pick(logits, row.rng.random())
+            if token == NO_TOKEN:
+                row.error = not_a_number()
+            elif token != end:
+                row.tokens.append(token)
+            if token in (NO_TOKEN, end) or len(row.tokens) == row.longest:
+                row.finished = True
+                del row.cache
 
     def _project_embeddings(self) -> Floats:
         """A token's embedding always goes through the same linear map, so the results are a table."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from alento.engines.sampling import Sampler
 from alento.families.options import Options, Range, Temperature, TopK, TopP
 from alento.families.sopro.config import GenerationConfig
+from alento.nn.sampling import Sampler
 
 
 @dataclass(frozen=True, kw_only=True)

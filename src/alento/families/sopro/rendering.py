@@ -1,12 +1,11 @@
 """The two ways from tokens to samples, over the same networks.
 
 Offline, every frame attends to all the others, and the tokens are stretched slightly unevenly over the frames.
-Live, frames attend chunk by chunk, so the prompt's share of the work is done once for a voice.
+In a stream, frames attend chunk by chunk, so the prompt's share of the work is done once for a voice.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -20,12 +19,13 @@ Noise = Callable[[int], Floats]  # the next so many frames
 
 
 @dataclass(frozen=True)
-class Primed:
+class PromptState:
     """A voice's prompt, solved as far as what follows it makes no difference. Shared and read-only."""
 
     flow: Flow
     tokens: list[int]  # of the prompt, and not given to the flow yet
     noise: Floats  # for the prompt's frames that are not solved yet
+    nbytes: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Renderer:
             self.head.begin(reference.speaker, reference.mel, steps), all_tokens, owners, noise, True
         )
 
-    def prime(self, reference: Reference, prompt_noise: Floats, steps: int, chunk_frames: int) -> Primed:
+    def solve_prompt(self, reference: Reference, prompt_noise: Floats, steps: int, chunk_frames: int) -> PromptState:
         per_token, lookahead = self.config.frames_per_token, self.config.model.acoustic_pre_lookahead_frames
         tokens = reference.tokens[: len(reference.mel) // per_token]
         prompt = reference.mel[: len(tokens) * per_token]
@@ -57,23 +57,42 @@ class Renderer:
         given = settled // per_token + lookahead if settled else 0
         if settled:
             self.head.solve(flow, tokens[:given], np.arange(settled) // per_token, prompt_noise[:settled], last=False)
-        return Primed(flow, tokens[given:].tolist(), prompt_noise[settled : len(prompt)])
+        nbytes = self.head.cache_bytes(flow) + prompt.nbytes + prompt_noise.nbytes
+        return PromptState(flow, tokens[given:].tolist(), prompt_noise[settled : len(prompt)], nbytes)
 
-    def live(self, primed: Primed, tokens: Iterable[int], noise: Noise) -> Iterator[tuple[Floats, bool]]:
-        """Pieces of audio, each as soon as its tokens are there, and whether it is the last."""
-        per_token, lookahead = self.config.frames_per_token, self.config.model.acoustic_pre_lookahead_frames
-        flow, waiting, prompt_noise = primed.flow.fork(), primed.tokens, primed.noise
-        assert flow.chunk_frames is not None
-        vocoding, tokens, last = self.vocoder.begin(flow.prompt), iter(tokens), False
-        while not last:
-            held = lookahead if flow.frames else 0  # tokens that the flow has, whose frames are still to come
-            wanted = flow.chunk_frames // per_token + lookahead - held
-            batch, waiting = [*waiting, *islice(tokens, wanted - len(waiting))], []
-            last = len(batch) < wanted
-            frames = (held + len(batch)) * per_token if last else flow.chunk_frames
-            mel = flow.prompt[:0]
-            if frames:
-                given, prompt_noise = prompt_noise[:frames], prompt_noise[frames:]
-                start = np.concatenate([given, noise(frames - len(given))])
-                mel = self.head.solve(flow, np.array(batch, np.int64), np.arange(frames) // per_token, start, last)
-            yield vocoding.push(mel, last), last
+    def stream(self, state: PromptState, noise: Noise) -> "StreamRendering":
+        return StreamRendering(self, state, noise)
+
+
+class StreamRendering:
+    """One segment's tokens to audio, a chunk at a time."""
+
+    def __init__(self, renderer: Renderer, state: PromptState, noise: Noise) -> None:
+        self._config, self._head, self._noise = renderer.config, renderer.head, noise
+        self._flow, self._prompt_tokens, self._prompt_noise = state.flow.fork(), state.tokens, state.noise
+        self._vocoding = renderer.vocoder.begin(state.flow.prompt)
+        self._used = 0  # tokens of the segment
+        self.finished = False
+
+    @property
+    def tokens_needed(self) -> int:
+        """How many tokens the segment must have for the next chunk not to be its last."""
+        assert self._flow.chunk_frames is not None
+        lookahead = 0 if self._flow.frames else self._config.model.acoustic_pre_lookahead_frames
+        return (
+            self._used + self._flow.chunk_frames // self._config.frames_per_token + lookahead - len(self._prompt_tokens)
+        )
+
+    def render(self, tokens: list[int]) -> Floats:
+        """The next chunk, from all the segment's tokens so far. Fewer than `tokens_needed` mean that it has ended."""
+        flow, per_token, needed = self._flow, self._config.frames_per_token, self.tokens_needed
+        new, self.finished = self._prompt_tokens + tokens[self._used : needed], len(tokens) < needed
+        self._prompt_tokens, self._used = [], needed
+        looked_at = self._config.model.acoustic_pre_lookahead_frames if flow.frames else 0  # but not yet solved
+        frames = (looked_at + len(new)) * per_token if self.finished else flow.chunk_frames
+        mel = flow.prompt[:0]
+        if frames:
+            given, self._prompt_noise = self._prompt_noise[:frames], self._prompt_noise[frames:]
+            noise = np.concatenate([given, self._noise(frames - len(given))])
+            mel = self._head.solve(flow, np.array(new, np.int64), np.arange(frames) // per_token, noise, self.finished)
+        return self._vocoding.push(mel, self.finished)

@@ -5,11 +5,11 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine
-from alento.engines.stack import Block, Stack
-from alento.engines.vocabulary import Network, Value, conv, layer_norm, linear
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.config import SemanticConfig
 from alento.families.sopro.mel import mel_spectrogram
+from alento.nn.ops import Network, Value, conv, layer_norm, linear
+from alento.nn.transformer import Block, Stack
 
 CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
 DYNAMIC_RANGE = 8.0  # decades of power

@@ -7,10 +7,10 @@ import numpy as np
 from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine
-from alento.engines.vocabulary import Network, Value, conv, kernel_size, linear
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.config import ModelConfig, SpeakerConfig
 from alento.families.sopro.mel import mel_spectrogram
+from alento.nn.ops import Network, Value, conv, kernel_size, linear
 
 _SMOOTHING_FRAMES = 5
 

@@ -9,10 +9,10 @@ from alento.arrays import Array, Floats
 from alento.audio.spectra import InverseStft
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, State
-from alento.engines.vocabulary import Network, Value, conv, layer_norm, linear
 from alento.families.sopro.config import Config, VocoderConfig
 from alento.families.sopro.layout import VOCODER_KERNEL
 from alento.families.sopro.mel import mel_spectrogram
+from alento.nn.ops import Network, Value, conv, layer_norm, linear
 
 _EPS = 1e-6
 CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener

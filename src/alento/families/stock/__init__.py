@@ -1,17 +1,17 @@
 """Ready-made Piper voices, for people with no recording."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from alento.caching import LruCache
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.errors import InputError, ModelError
-from alento.families.caching import Recent
-from alento.families.contract import Family, Narrator
 from alento.families.options import Options
-from alento.families.stock.speaker import Speaker, StockNarrator
+from alento.families.protocol import Family, Synthesizer
+from alento.families.stock.speaker import Speaker, StockSynthesizer, StockTake
 from alento.voices.contents import Contents, Preset
 
 REPO = Repo("rhasspy/piper-voices")
@@ -55,12 +55,13 @@ class Stock:
     name = "stock"
     engine_label = "onnx"  # each voice is a published graph, which runs as it is
     precision_label = "f32"
+    batch_size = 1
 
     def __init__(self, source: Path | Repo, threads: int) -> None:
-        self._source, self._threads = source, threads
+        self._source, self.threads = source, threads
         configs = sorted(source.glob("*.onnx.json")) if isinstance(source, Path) else []
         self._in_folder = [path.name.removesuffix(".onnx.json") for path in configs]
-        self._speakers: Recent[Speaker] = Recent(_LOADED_VOICES)
+        self._speakers: LruCache[Speaker] = LruCache(_LOADED_VOICES)
 
     def preset(self, name: str) -> Contents | None:
         parts = _NAME.fullmatch(name)
@@ -83,15 +84,20 @@ class Stock:
         folder = source if isinstance(source, Path) else download(source, name)
         return [folder / f"{Path(name).name}{suffix}" for suffix in (".onnx", ".onnx.json")]
 
-    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+    def synthesizer(self, voice: Contents, options: Mapping[str, object], streaming: bool) -> Synthesizer:
         chosen = Options().updated(options)
         if voice.language:
             chosen.language_among((voice.language,), voice.language, f"the voice {voice.source.name}")
         speaker = self._speaker(voice)
-        return StockNarrator(speaker, chosen, voice.language or speaker.config.espeak_voice.partition("-")[0])
+        return StockSynthesizer(speaker, chosen, voice.language or speaker.config.espeak_voice.partition("-")[0])
+
+    def prefill(self, takes: Sequence[StockTake]) -> None:
+        """Piper draws no tokens, so its takes start out decoded and the scheduler only renders them."""
+
+    step = prefill
 
     def _speaker(self, voice: Contents) -> Speaker:
         name = voice.source.name
         if not isinstance(voice.source, Preset):
             raise InputError(f"the stock model cannot clone {name!r}; leave out --model")
-        return self._speakers.get(name, lambda: Speaker(self.files(voice)[0], self._threads))
+        return self._speakers.get(name, lambda: Speaker(self.files(voice)[0], self.threads))

@@ -1,6 +1,5 @@
 """One Piper voice, and a request to it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from alento.checkpoints.identity import identify
 from alento.engines.onnx.session import GRAPH_FILE, import_onnxruntime, open_session
 from alento.engines.store import Store
 from alento.errors import ModelError
-from alento.families.contract import Fault, Segment, segments_of
 from alento.families.options import Options
+from alento.families.protocol import Fault, Segment, segments_of
 
 _NOISE_PREFIX = "noise."
 _NOISE_PER_PHONEME = 1021  # more than a phoneme uses; a prime, so that cycling never lines up with channels
@@ -41,29 +40,31 @@ class Speaker:
         self._session = open_session(graph, threads, arena=True)  # its large tensors would fragment the heap
         self._piper = PiperVoice(self._session, self.config)
 
-    def say(self, text: str, rng: np.random.Generator) -> Iterator[Floats]:
-        """A piece for each sentence."""
-        config = self.config
+    def phoneme_ids(self, text: str) -> list[list[int]]:
+        """For each sentence."""
         # Between double brackets Piper would read phonemes, not words.
-        for phonemes in filter(None, self._piper.phonemize(text.replace("[", "(").replace("]", ")"))):
-            ids = self._piper.phonemes_to_ids(phonemes)
-            feed: dict[str, Array] = {
-                "input": np.array([ids], np.int64),
-                "input_lengths": np.array([len(ids)], np.int64),
-                "scales": np.array([config.noise_scale, config.length_scale, config.noise_w_scale], np.float32),
-            }
-            for port in self._session.get_inputs():
-                if port.name.startswith(_NOISE_PREFIX):
-                    feed[port.name] = rng.standard_normal(_NOISE_PER_PHONEME * len(ids), np.float32)
-                elif port.name == "sid":
-                    feed[port.name] = np.array([config.default_speaker_id], np.int64)
-            samples = self._session.run(None, feed)[0].ravel()
-            ramp = round(_FADE_SECONDS * config.sample_rate)
-            yield fade(samples * (_PEAK / max(float(np.abs(samples).max()), 0.05)), ramp, ramp)
+        sentences = self._piper.phonemize(text.replace("[", "(").replace("]", ")"))
+        return [self._piper.phonemes_to_ids(phonemes) for phonemes in sentences if phonemes]
+
+    def say(self, ids: list[int], rng: np.random.Generator) -> Floats:
+        config = self.config
+        feed: dict[str, Array] = {
+            "input": np.array([ids], np.int64),
+            "input_lengths": np.array([len(ids)], np.int64),
+            "scales": np.array([config.noise_scale, config.length_scale, config.noise_w_scale], np.float32),
+        }
+        for port in self._session.get_inputs():
+            if port.name.startswith(_NOISE_PREFIX):
+                feed[port.name] = rng.standard_normal(_NOISE_PER_PHONEME * len(ids), np.float32)
+            elif port.name == "sid":
+                feed[port.name] = np.array([config.default_speaker_id], np.int64)
+        samples = self._session.run(None, feed)[0].ravel()
+        ramp = round(_FADE_SECONDS * config.sample_rate)
+        return fade(samples * (_PEAK / max(float(np.abs(samples).max()), 0.05)), ramp, ramp)
 
 
 @dataclass(frozen=True)
-class StockNarrator:
+class StockSynthesizer:
     speaker: Speaker
     options: Options
     language: str
@@ -76,23 +77,33 @@ class StockNarrator:
     def sample_rate(self) -> int:
         return self.speaker.config.sample_rate
 
-    def split(self, text: str) -> list[Segment]:
+    def split(self, text: str, language: str | None) -> list[Segment]:
         return segments_of(text, _MAX_CHARACTERS, self.options.verbatim)
 
     def take(self, segment: Segment, rng: np.random.Generator) -> "StockTake":
         return StockTake(self.speaker, segment, rng)
 
 
-@dataclass(frozen=True)
 class StockTake:
-    speaker: Speaker
-    segment: Segment
-    rng: np.random.Generator
+    """Piper draws no tokens: it plans each phoneme's length, so it can neither stop early nor run on."""
+
+    error = None
+    decoded = can_render = True
+
+    def __init__(self, speaker: Speaker, segment: Segment, rng: np.random.Generator) -> None:
+        self._speaker, self._rng = speaker, rng
+        self._sentences = speaker.phoneme_ids(segment.text)  # those still to be said
+        self._opens_request = segment.first
+
+    @property
+    def rendered(self) -> bool:
+        return not self._sentences
+
+    def render(self) -> Floats:
+        """One sentence."""
+        gap = 0 if self._opens_request else round(_GAP_SECONDS * self._speaker.config.sample_rate)
+        self._opens_request = False
+        return np.pad(self._speaker.say(self._sentences.pop(0), self._rng), (gap, 0))
 
     def fault(self) -> Fault | None:
-        return None  # Piper plans each phoneme's length, so it can neither stop early nor run on
-
-    def audio(self) -> Iterator[Floats]:
-        gap = round(_GAP_SECONDS * self.speaker.config.sample_rate)
-        for index, samples in enumerate(self.speaker.say(self.segment.text, self.rng)):
-            yield samples if self.segment.first and index == 0 else np.pad(samples, (gap, 0))
+        return None

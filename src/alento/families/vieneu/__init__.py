@@ -5,7 +5,7 @@ from pathlib import Path
 from alento.checkpoints.bundle import Bundle
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
-from alento.families.contract import Family
+from alento.families.protocol import Family
 from alento.families.vieneu import checkpoint
 from alento.families.vieneu.presets import PRESETS, load_preset, names_preset
 

@@ -1,20 +1,14 @@
 """MOSS-Audio-Tokenizer-Nano: transformer stages, with time folded or unfolded between them."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat
-
 import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision
-from alento.engines.stack import Block, Rope, Stack
 from alento.families.vieneu import quantiser
 from alento.families.vieneu.config import CodecConfig, Stage
+from alento.nn.transformer import Block, Cache, Rope, Stack
 
-# Frames decoded at a time: few at first, so that audio starts at once, then more, which is cheaper.
-# Offline follows the same steps, and so gives the very same samples as a stream.
-_FIRST_BLOCKS, _LATER_BLOCK = (1, 2, 3, 4, 6), 8
 _PROBE_FRAMES = 16
 
 
@@ -37,26 +31,24 @@ class Decoder:
         stages = [module for module in config.decoder if isinstance(module, Stage)]
         self._stacks = {stage: engine.stack(_stack(w, stage), precision) for stage in stages}
 
-    def decode(self, frames: Iterable[Ints]) -> Iterator[Floats]:
-        """Pieces of [time, channels], each as soon as its frames are there."""
-        caches = {stage: stack.new_cache() for stage, stack in self._stacks.items()}
-        frames = iter(frames)
-        for size in chain(_FIRST_BLOCKS, repeat(_LATER_BLOCK)):
-            if not (block := list(islice(frames, size))):
-                return
-            entries = self._entries[np.arange(len(self._entries)), np.array(block)]
-            x = self._latents.run(entries=entries.reshape(len(block), -1))
-            for module in self.config.decoder:
-                if isinstance(module, Stage):
-                    x = self._stacks[module].run(x, caches[module])
-                else:
-                    x = x.reshape(len(x), -1, module).transpose(0, 2, 1).reshape(len(x) * module, -1)
-            yield x.reshape(-1, self.config.channels)
+    def new_caches(self) -> dict[Stage, Cache]:
+        return {stage: stack.new_cache() for stage, stack in self._stacks.items()}
+
+    def decode(self, frames: Ints, caches: dict[Stage, Cache] | None = None) -> Floats:
+        """From [frames, codebooks] to [time, channels]. With `caches`, the frames go on from those before."""
+        entries = self._entries[np.arange(len(self._entries)), frames]
+        x = self._latents.run(entries=entries.reshape(len(frames), -1))
+        for module in self.config.decoder:
+            if isinstance(module, Stage):
+                x = self._stacks[module].run(x, caches[module] if caches else None)
+            else:
+                x = x.reshape(len(x), -1, module).transpose(0, 2, 1).reshape(len(x) * module, -1)
+        return x.reshape(-1, self.config.channels)
 
     def probe(self) -> Floats:
         """Samples from fixed codes, for comparing precisions."""
         books, codes, _ = self._entries.shape
-        return np.concatenate(list(self.decode(np.random.default_rng(0).integers(codes, size=(_PROBE_FRAMES, books)))))
+        return self.decode(np.random.default_rng(0).integers(codes, size=(_PROBE_FRAMES, books)))
 
 
 def _stack(w: Weights, stage: Stage) -> Stack:

@@ -1,6 +1,6 @@
 """VieNeu, loaded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,13 @@ from alento.engines import Runtime
 from alento.engines.engine import Precision, checked_precision
 from alento.engines.onnx.session import open_session
 from alento.errors import InputError, ModelError
-from alento.families.contract import Narrator
+from alento.families.protocol import Synthesizer
 from alento.families.vieneu import codec, enrolment
 from alento.families.vieneu.checkpoint import companion_file, open_checkpoint
 from alento.families.vieneu.language_model import LanguageModel
-from alento.families.vieneu.narrator import LANGUAGES, VieNeuNarrator
 from alento.families.vieneu.options import MAKERS_CHUNK_SIZE, VieNeuOptions
 from alento.families.vieneu.presets import load_preset
+from alento.families.vieneu.synthesizer import LANGUAGES, VieNeuSynthesizer, VieNeuTake
 from alento.families.vieneu.tokenizer import Tokenizer
 from alento.voices.contents import Arrays, Contents, Packaged, Preset
 from alento.voices.speech import speech_of
@@ -35,7 +35,7 @@ class VieNeu:
 
     def __init__(self, source: Path | Repo, runtime: Runtime) -> None:
         self._source = source.parent if isinstance(source, Path) and source.is_file() else source
-        self._threads = runtime.thread_count
+        self.threads = runtime.thread_count
         self.checkpoint = checkpoint = open_checkpoint(source)
         self.tokenizer = Tokenizer(checkpoint.tokenizer_file)
         self.engine = engine = runtime.open_engine(checkpoint.identity)
@@ -44,7 +44,7 @@ class VieNeu:
         granted = checked_precision(engine, "codec decoder", wanted, lambda *how: decoder(*how).probe())
         self.decoder, self.decoder_precision = decoder(engine, granted), granted
         self.language_model = LanguageModel(checkpoint.weights, checkpoint.config, engine, runtime.precision)
-        self.engine_label = engine.label
+        self.engine_label, self.batch_size = engine.label, engine.batch_size
         self.precision_label = runtime.precision + ("" if granted == wanted else " (codec decoder in f32)")
 
     def preset(self, name: str | None) -> Contents | None:
@@ -79,24 +79,30 @@ class VieNeu:
     def files(self, voice: Contents) -> list[Path]:
         return self.checkpoint.files
 
-    def narrator(self, voice: Contents, options: Mapping[str, object], live: bool) -> Narrator:
+    def synthesizer(self, voice: Contents, options: Mapping[str, object], streaming: bool) -> Synthesizer:
         if options.get("verbatim"):
             defaults = VieNeuOptions(text_chunk_size=MAKERS_CHUNK_SIZE)
         else:
             defaults = VieNeuOptions(auto_frame_cap=options.get("max_tokens") is None)  # the caller's cap wins
         chosen = defaults.updated(options)
         language = chosen.language_among(LANGUAGES, voice.language, self.name)
-        return VieNeuNarrator(self.tokenizer, self.language_model, self.decoder, self.package(voice), chosen, language)
+        return VieNeuSynthesizer(self.tokenizer, self.decoder, self.package(voice), chosen, language)
+
+    def prefill(self, takes: Sequence[VieNeuTake]) -> None:
+        self.language_model.prefill([take.decoding for take in takes])
+
+    def step(self, takes: Sequence[VieNeuTake]) -> None:
+        self.language_model.step([take.decoding for take in takes])
 
     def _enrol(self, voice: Contents, seconds: float) -> Arrays:
         samples, rate = _opening(voice, seconds)
         if voice.denoise:
-            denoiser = open_session(companion_file(self._source, "denoiser.onnx"), self._threads)
+            denoiser = open_session(companion_file(self._source, "denoiser.onnx"), self.threads)
             samples, rate = enrolment.resample(samples, rate, enrolment.DENOISER_RATE), enrolment.DENOISER_RATE
             samples = enrolment.denoise(samples, partial(denoiser.run, None))
         path = companion_file(self._source, "speaker_encoder.onnx")
         features = {"input": enrolment.filterbank_features(samples, rate)[None]}
-        embedding = open_session(path, self._threads).run(None, features)[0][0]
+        embedding = open_session(path, self.threads).run(None, features)[0][0]
         if not embedding.any() or not np.isfinite(embedding).all():
             raise ModelError(f"{path} made no usable embedding of {voice.source.name}; download that file again")
         return {"embedding": embedding, "codes": self._encode(samples, rate)}

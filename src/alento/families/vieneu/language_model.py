@@ -1,24 +1,53 @@
 """From phonemes to frames of codes: a Qwen3 backbone, and a small decoder that runs down each frame."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision
-from alento.engines.frames import FrameModel
-from alento.engines.sampling import Sampler
-from alento.engines.stack import Block, Rope, Stack
-from alento.engines.vocabulary import Network, Value, layer_norm, linear
+from alento.engines.frames import FrameInput, FrameModel
+from alento.errors import AlentoError
 from alento.families.vieneu.config import ModelConfig
+from alento.nn.ops import Network, Value, layer_norm, linear
+from alento.nn.sampling import Sampler, not_a_number
+from alento.nn.transformer import Block, Cache, Rope, Stack
 
 
 @dataclass(frozen=True)
 class Repetition:
     penalty: float
     window: int  # frames that each codebook remembers; 0: all
+
+
+@dataclass(eq=False)
+class Decoding:
+    """One sequence of frames as it is drawn: a row of the language model's batch."""
+
+    phoneme_ids: list[int]
+    embedding: Floats  # the speaker's
+    reference: Ints | None  # [frames, codebooks] of the speaker's recording
+    sampler: Sampler
+    repetition: Repetition
+    rng: np.random.Generator
+    longest: int  # frames
+    frames: list[Ints] = field(default_factory=list)  # each [codebooks]
+    ended: bool = False  # the model marked the latest frame as its last
+    error: AlentoError | None = None
+    # These are set by the prefill.
+    cache: Cache = field(init=False)
+    anchor: Floats = field(init=False)  # [1, hidden_size]
+    drawn_at: Ints = field(init=False)  # [codebooks, codes]: the frame in which each code was last drawn, or -1
+
+    @property
+    def finished(self) -> bool:
+        return self.ended or len(self.frames) == self.longest or self.error is not None
+
+    def penalties(self) -> Floats:
+        oldest = max(0, len(self.frames) - self.repetition.window) if self.repetition.window else 0
+        return np.where(self.drawn_at >= oldest, np.float32(self.repetition.penalty), np.float32(1))
 
 
 class LanguageModel:
@@ -38,32 +67,40 @@ class LanguageModel:
         )
         self.frames = engine.frames(model, precision)
 
-    def generate(
-        self,
-        phoneme_ids: list[int],
-        embedding: Floats,
-        reference: Ints | None,
-        sampler: Sampler,
-        repetition: Repetition,
-        rng: np.random.Generator,
-    ) -> Iterator[tuple[Ints, bool]]:
-        """Frames, and whether each is the last. The caller sets the limit, by not asking for more."""
-        c, anchor = self._config, self._anchor.run(x=embedding[None])
-        x = self._text[
-            [c.default_style_token_id, c.text_prompt_start_token_id, *phoneme_ids, c.text_prompt_end_token_id]
+    def prefill(self, rows: Sequence[Decoding]) -> None:
+        """Run each row's prompt, and draw its first frame."""
+        for row in rows:
+            row.cache, row.anchor = self.frames.new_cache(), self._anchor.run(x=row.embedding[None])
+            row.drawn_at = np.full((self._config.n_vq, self._config.audio_vocab_size), -1, np.int16)
+        self._draw(rows, [self._prompt(row) for row in rows])
+
+    def step(self, rows: Sequence[Decoding]) -> None:
+        """Draw the next frame of each row."""
+        slot = self._config.speech_generation_start_token_id
+        self._draw(rows, [self._embed(slot, row.frames[-1][None]) for row in rows])
+
+    def _prompt(self, row: Decoding) -> Floats:
+        c = self._config
+        ids = [c.default_style_token_id, c.text_prompt_start_token_id, *row.phoneme_ids, c.text_prompt_end_token_id]
+        if row.reference is None:
+            return self._text[ids]
+        return np.concatenate([self._text[ids], self._embed(c.audio_ref_slot_token_id, row.reference)])
+
+    def _draw(self, rows: Sequence[Decoding], xs: list[Floats]) -> None:
+        books = self._config.n_vq
+        inputs = [
+            FrameInput(x + row.anchor, row.cache, row.sampler, row.penalties(), row.rng.random(books))
+            for row, x in zip(rows, xs, strict=True)
         ]
-        if reference is not None:
-            x = np.concatenate([x, self._embed(c.audio_ref_slot_token_id, reference)])
-        cache, count, ended = self.frames.new_cache(), 0, False
-        drawn_at = np.full((c.n_vq, c.audio_vocab_size), -1)  # the frame in which each code was last drawn
-        while not ended:
-            recent = drawn_at >= (max(0, count - repetition.window) if repetition.window else 0)
-            penalties = np.where(recent, np.float32(repetition.penalty), np.float32(1))
-            frame = self.frames.frame(x + anchor, cache, sampler, penalties, rng.random(c.n_vq))
-            ended = frame.mark == c.speech_generation_end_token_id
-            yield frame.codes, ended
-            drawn_at[np.arange(c.n_vq), frame.codes] = count
-            x, count = self._embed(c.speech_generation_start_token_id, frame.codes[None]), count + 1
+        for row, frame in zip(rows, self.frames.decode(inputs), strict=True):
+            if frame is None:
+                row.error = not_a_number()
+            else:
+                row.drawn_at[np.arange(books), frame.codes] = len(row.frames)
+                row.frames.append(frame.codes)
+                row.ended = frame.mark == self._config.speech_generation_end_token_id
+            if row.finished:
+                del row.cache
 
     def _embed(self, text_id: int, codes: Ints) -> Floats:
         rows: Floats = self._text[text_id] + self._codes[np.arange(self._config.n_vq), codes].sum(axis=1)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from alento.engines.sampling import Sampler
 from alento.families.options import Options, Range, Temperature, TopK, TopP
+from alento.nn.sampling import Sampler
 
 MAKERS_CHUNK_SIZE = 256  # the default under `verbatim`
 

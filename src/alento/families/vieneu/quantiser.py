@@ -6,8 +6,8 @@ import numpy as np
 
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
-from alento.engines.vocabulary import Network, Value
 from alento.families.vieneu.config import QuantiserConfig
+from alento.nn.ops import Network, Value
 
 
 def _weight_normed(w: Weights) -> tuple[Floats, Floats]:

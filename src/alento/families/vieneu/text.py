@@ -34,20 +34,23 @@ _GRAMMAR = Grammar(
 )
 
 
-def normalise(sentence: str) -> str:
-    """Numbers, dates, units and abbreviations as words."""
-    return " ".join(around_cues(sentence, pipeline().normalizer.normalize))
-
-
-def phonemise(text: str) -> str:
+def phonemise(text: str, *, is_normalised: bool = False) -> str:
+    """The phonemes of one chunk, which end in a full stop unless the chunk is long and has a mark of its own."""
+    convert = pipeline().g2p.convert if is_normalised else pipeline().run
     if not CUE.search(text):
-        return str(pipeline().run(text, punc_norm=True))
-    parts = around_cues(text, pipeline().run)
+        return str(convert(text, punc_norm=True))
+    parts = around_cues(text, convert)
     return str(sea_g2p.punc_norm("".join(p if p[0] in _CLINGING_MARKS else f" {p}" for p in parts).lstrip()))
 
 
-def split(text: str, limit: int, least: int, *, is_phonemes: bool = False, verbatim: bool = False) -> list[Chunk]:
-    """Chunks of normalised text, or of the phonemes that were given."""
+def split(
+    text: str, limit: int, least: int, *, is_phonemes: bool = False, is_normalised: bool = False, verbatim: bool = False
+) -> list[Chunk]:
+    """Chunks of normalised text, with its numbers and abbreviations as words; or of the phonemes that were given."""
+
+    def normalise(sentence: str) -> str:
+        return " ".join(around_cues(sentence, str.strip if is_normalised else pipeline().normalizer.normalize))
+
     chunks: list[Chunk] = []
     for paragraph in re.split(r"[\r\n]+", unicodedata.normalize("NFC", text)):
         sentences, pause = sentences_outside_quotes(paragraph), PARAGRAPH_PAUSE

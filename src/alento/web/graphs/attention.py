@@ -9,7 +9,7 @@ from alento.engines.onnx.graph import element_type
 from alento.engines.onnx.recording import Recorded
 from alento.engines.onnx.session import STATE_PREFIX
 from alento.engines.onnx.stack_graph import kept, through_stack
-from alento.engines.stack import Stack
+from alento.nn.transformer import Stack
 from alento.web.graphs.program import Program
 
 

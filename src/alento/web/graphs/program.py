@@ -14,7 +14,7 @@ from alento.arrays import Array, Floats
 from alento.engines.onnx.graph import Graph, element_type
 from alento.engines.onnx.recording import Recorded
 from alento.engines.quantise import Blocks, quantise
-from alento.engines.vocabulary import Network
+from alento.nn.ops import Network
 
 
 class Program(Graph):

@@ -10,7 +10,7 @@ from alento.engines.onnx.graph import element_type
 from alento.engines.onnx.recording import END, Recorded
 from alento.engines.onnx.session import IS_FIRST, IS_LAST
 from alento.families.sopro import Sopro, acoustic_networks
-from alento.families.sopro.narrator import MAX_GAIN_DB, OUTPUT_LEVEL_DB
+from alento.families.sopro.synthesizer import MAX_GAIN_DB, OUTPUT_LEVEL_DB
 from alento.families.sopro.vocoder import CONTEXT_FRAMES, vocoder_network
 from alento.web.graphs.attention import cache_inputs, cached_rows, through_cached_stack
 from alento.web.graphs.program import Program, call

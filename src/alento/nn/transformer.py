@@ -76,6 +76,9 @@ class Stack:
     def output_width(self) -> int:
         return (self.head / "weight").shape[0] if self.head else self.width
 
+    def cache_bytes(self, positions: int, item_bytes: int) -> int:
+        return positions * len(self.blocks) * 2 * self.kv_heads * self.head_dim * item_bytes
+
     @property
     def ends_in_norm(self) -> bool:
         return self.adaptive or self.final_norm is not None
@@ -132,3 +135,7 @@ class RunningStack(Protocol):
 
         A stack that is not causal sees only the last `lookback` rows of its cache (None: all of them).
         """
+
+    def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
+        """Run a batch, each [time, input_width] with its own cache. Returns each one's last output, [batch, width]."""
+        return np.concatenate([self.run(x, cache, keep=1) for x, cache in zip(xs, caches, strict=True)])

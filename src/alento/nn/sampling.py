@@ -1,4 +1,4 @@
-"""The one sampler."""
+"""Draws a token from logits, with temperature, top-k and top-p."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.errors import ModelError
+
+NO_TOKEN = -1  # what is drawn from logits that are not numbers
 
 
 def not_a_number() -> ModelError:
@@ -26,7 +28,7 @@ class Sampler:
         """The token that `draw`, uniform in [0, 1), lands on when the candidates stand likeliest first."""
         best = int(logits.argmax())
         if not np.isfinite(logits[best]):
-            raise not_a_number()
+            return NO_TOKEN
         if self.is_greedy:
             return best
         count = min(self.top_k or len(logits), len(logits))

@@ -14,7 +14,7 @@ from alento.checkpoints.gguf.recipe import Recipe
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.errors import ModelError
-from alento.families.contract import Family
+from alento.families.protocol import Family
 
 FAMILIES = ("sopro", "vieneu", "stock")
 

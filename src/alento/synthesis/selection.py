@@ -6,7 +6,7 @@ from alento.text.languages import is_vietnamese, language_code
 from alento.voices.contents import Packaged, Preset
 
 
-def suited_model(voice: Found | str | None, language: str | None, text: str = "") -> str:
+def select_family(voice: Found | str | None, language: str | None, text: str = "") -> str:
     """A family's name. A voice that is a string is a preset's name."""
     if isinstance(voice, str):
         if family := preset_family(voice):

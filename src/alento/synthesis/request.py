@@ -1,0 +1,139 @@
+"""One request's way from text to audio: passages, segments, takes, retries, seams, then speed.
+
+A request runs no network itself. It yields a `Task` wherever it needs one, and the scheduler sends back the result.
+"""
+
+import textwrap
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from alento.arrays import Floats
+from alento.audio.audio import Audio
+from alento.audio.seams import Seams
+from alento.audio.tempo import TempoChanger
+from alento.errors import Report, warn
+from alento.families.protocol import Family, Segment, Take
+from alento.text.passages import Passage, Reader, verbatim_passages
+from alento.text.pronunciations import Pronunciations
+from alento.voices.contents import Contents
+
+_NOTHING_TO_SAY_SECONDS = 0.1
+_FEW_WORDS, _FEW_CHARACTERS = 4, 60  # a stream holds a segment this short until it has been checked
+
+
+@dataclass(frozen=True)
+class Task:
+    """Decode `take` until `is_ready()`, and then call `compute`."""
+
+    take: Take
+    is_ready: Callable[[], bool]
+    compute: Callable[[], object]
+
+
+Result = TypeVar("Result")
+Steps: TypeAlias = Generator[Task | Audio, Any, Result]
+Progress: TypeAlias = Callable[[int, int], object]  # is given the segments done, and the segments known so far
+
+
+class Request:
+    """A text to say in a prepared voice. The options, and a text that is a string, are checked on construction."""
+
+    def __init__(
+        self,
+        family: Family,
+        voice: Contents,
+        text: str | Iterable[str],
+        options: Mapping[str, object],
+        *,
+        streaming: bool,
+        report: Report = warn,
+        progress: Progress | None = None,
+    ) -> None:
+        self.family, self.streaming = family, streaming
+        self._synthesizer = synthesizer = family.synthesizer(voice, options, streaming)
+        self.options, self.sample_rate = synthesizer.options, synthesizer.sample_rate
+        self._report, self._progress = report, progress
+        self._passages = self._read(text)
+        self._seams, self._tempo = Seams(self.sample_rate), TempoChanger(self.sample_rate, self.options.speed)
+        self._segments_done = 0
+        self._is_silent = True
+
+    def steps(self) -> Steps[None]:
+        """The request's tasks and its audio, in order."""
+        seeds = np.random.SeedSequence(self.options.seed)
+        for passage in self._passages:
+            yield from self._silence(passage.silence)
+            for segment in self._segments(passage):
+                take = yield from self._choose_take(segment, seeds.spawn(1)[0])
+                yield from self._say(segment, take)
+        if self._is_silent:
+            yield from self._silence(_NOTHING_TO_SAY_SECONDS)
+        yield from map(self._as_audio, self._tempo.flush())
+
+    def _read(self, text: str | Iterable[str]) -> Iterable[Passage]:
+        language, candidates = self._synthesizer.language, self._synthesizer.languages
+        if self.options.rewrites_text:
+            pronunciations = Pronunciations(self.options.pronunciations or {})
+            passages = Reader(language, candidates, pronunciations, self._report).passages(text)
+        else:
+            passages = verbatim_passages(text, language)
+        is_fragments = isinstance(text, Iterable) and not isinstance(text, str | bytes)
+        return passages if is_fragments else list(passages)
+
+    def _segments(self, passage: Passage) -> Iterator[Segment]:
+        segments = self._synthesizer.split(passage.text, passage.language) if passage.text else []
+        known = self._segments_done + len(segments)
+        for index, segment in enumerate(segments):
+            if self._progress:
+                self._progress(self._segments_done, known)
+            first, last = self._segments_done == 0, index + 1 == len(segments)
+            pause = segment.pause if index else 0 if first or passage.silence else passage.pause
+            yield replace(segment, language=passage.language, pause=pause, first=first, last=last)
+            self._segments_done += 1
+
+    def _choose_take(self, segment: Segment, seeds: np.random.SeedSequence) -> Steps[Take]:
+        """The first take with no fault, else the least bad."""
+        attempts = seeds.spawn(self.options.attempts)
+        takes = (self._synthesizer.take(segment, np.random.default_rng(seed)) for seed in attempts)
+        is_short = len(segment.text) <= _FEW_CHARACTERS and len(segment.text.split()) <= _FEW_WORDS
+        if len(attempts) == 1 or (self.streaming and not is_short):  # a stream cannot take back what it has sent
+            return next(takes)
+        faulty: list[tuple[float, Take]] = []
+        for take in takes:
+            if (fault := (yield _judging(take))) is None:
+                return take
+            faulty.append((fault.severity, take))
+        return min(faulty, key=lambda judged: judged[0])[1]
+
+    def _say(self, segment: Segment, take: Take) -> Steps[None]:
+        self._seams.start_segment(segment.pause)
+        while not take.rendered:
+            piece = yield Task(take, lambda: take.can_render, take.render)
+            yield from self._emit(self._seams.push(piece))
+        yield from self._emit(self._seams.end_segment())
+        if fault := (yield _judging(take)):
+            quoted = textwrap.shorten(segment.text[:200], 60, placeholder="...")
+            self._report(f"the speech for {quoted!r} {fault.description}")
+
+    def _silence(self, seconds: float) -> Iterator[Audio]:
+        """It lasts `seconds` after the change of speed."""
+        rate, channels = self.sample_rate, self.options.channels
+        length = max(1, round(seconds * self.options.speed * rate)) if seconds else 0
+        for start in range(0, length, rate):
+            count = min(rate, length - start)
+            yield from self._emit([np.zeros(count if channels == 1 else (count, channels), np.float32)])
+
+    def _emit(self, pieces: Iterable[Floats]) -> Iterator[Audio]:
+        for piece in filter(len, pieces):
+            self._is_silent = False
+            yield from map(self._as_audio, self._tempo.push(piece))
+
+    def _as_audio(self, samples: Floats) -> Audio:
+        return Audio(np.nan_to_num(samples, nan=0, posinf=0, neginf=0).clip(-1, 1), self.sample_rate)
+
+
+def _judging(take: Take) -> Task:
+    return Task(take, lambda: take.decoded, take.fault)

@@ -1,0 +1,210 @@
+"""The one loop that runs the models: earliest deadline first, with continuous batching.
+
+There is no background thread. A thread that wants audio waits until its deadline is the earliest, and then does one
+unit of work itself: a prefill, a decoding step or a piece of rendering. A decoding step also advances the takes of
+other waiting threads, since one pass over the weights serves them all. A take joins the batch when it has been
+prefilled, and leaves when it has its last token.
+
+A stream's deadline is when its listener will run out of audio. A new stream has none in hand, so it goes first.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from alento.audio.audio import Audio
+from alento.engines.cores import usable_cores
+from alento.errors import AlentoError, ModelError
+from alento.families.protocol import Family
+from alento.synthesis.request import Request, Steps, Task
+
+# Nobody is listening yet to a request that is not a stream, so streams may get this far ahead before it is served.
+_OFFLINE_SLACK_SECONDS = 10.0
+
+# A chunk of a request's audio; then None when it is complete, or the error that ended it.
+Output: TypeAlias = tuple[Request, Audio | AlentoError | None]
+
+
+class Cancelled(Exception):
+    """Raised in the thread that runs a request, after another thread has cancelled it."""
+
+
+@dataclass(eq=False)
+class _Active:
+    """A request that has been admitted."""
+
+    request: Request
+    steps: Steps[None]
+    task: Task = field(init=False)
+    prefilled: bool = False  # whether the task's take is
+    interrupted: bool = False  # another thread's step of its take did not complete, so its cache is not to be trusted
+
+    @property
+    def is_ready(self) -> bool:
+        return self.interrupted or self.task.take.error is not None or self.task.is_ready()
+
+    def can_step(self, family: Family) -> bool:
+        return self.request.family is family and self.prefilled and not (self.interrupted or self.task.take.decoded)
+
+    def result(self) -> object:
+        """Of a task that is ready. An error is a result too, so that it ends this request alone."""
+        if self.interrupted:
+            return ModelError("this request was interrupted along with another one; try it again")
+        try:
+            return self.task.take.error or self.task.compute()
+        except AlentoError as error:
+            return error
+
+
+@dataclass(eq=False)
+class _Client:
+    """One call of `Scheduler.run`, in one thread."""
+
+    cancelled: threading.Event
+    active: list[_Active] = field(default_factory=list)
+    audio_ends: float = 0.0  # when the audio given so far will have been played, on the monotonic clock
+    deadline: float = 0.0
+    cores: int = 0  # that it holds
+    is_batched: bool = False  # another thread is stepping its takes
+
+
+class Scheduler:
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
+        self._reset()
+
+    def stream(self, request: Request, cancelled: threading.Event | None = None) -> Generator[Audio, None, None]:
+        """One request's audio. Closing the generator ends the work."""
+        with closing(self.run([request], cancelled)) as outputs:
+            for _, output in outputs:
+                if isinstance(output, AlentoError):
+                    raise output
+                if output is not None:
+                    yield output
+
+    def run(
+        self, requests: Iterable[Request], cancelled: threading.Event | None = None
+    ) -> Generator[Output, None, None]:
+        """The outputs of many requests, interleaved. The next request is drawn whenever the batch has room."""
+        client, waiting = _Client(cancelled or threading.Event()), iter(requests)
+        while True:
+            while _has_room(client.active) and (request := next(waiting, None)):
+                client.active.append(active := _Active(request, request.steps()))
+                yield from self._advance(client, active, None)
+            if not client.active:
+                return
+            yield from self._advance(client, *self._serve(client))
+
+    def cancel(self, cancelled: threading.Event) -> None:
+        """From any thread: the call that was given this event raises `Cancelled` before its next unit of work."""
+        with self._changed:
+            cancelled.set()
+            self._changed.notify_all()
+
+    def _advance(self, client: _Client, active: _Active, result: object) -> Iterator[Output]:
+        """Run a request up to its next task. This holds no cores, as it may wait for text or for a listener."""
+        try:
+            if isinstance(result, AlentoError):
+                raise result
+            step = active.steps.send(result)
+            while isinstance(step, Audio):
+                if active.request.streaming:
+                    client.audio_ends = max(client.audio_ends, time.monotonic()) + step.duration
+                yield active.request, step
+                step = next(active.steps)
+        except (StopIteration, AlentoError) as end:
+            client.active.remove(active)
+            yield active.request, end if isinstance(end, AlentoError) else None
+        else:
+            active.prefilled = active.prefilled and step.take is active.task.take
+            active.task = step
+
+    def _serve(self, client: _Client) -> tuple[_Active, object]:
+        """Work until one of the client's tasks has a result."""
+        slack = 0 if any(one.request.streaming for one in client.active) else _OFFLINE_SLACK_SECONDS
+        client.deadline = max(client.audio_ends, time.monotonic()) + slack
+        family = client.active[0].request.family
+        try:
+            with self._changed:
+                self._clients.append(client)
+            while True:
+                self._wait_for_cores(client, min(family.threads, self._cores))
+                if ready := next((one for one in client.active if one.is_ready), None):
+                    return ready, ready.result()
+                if new := [one for one in client.active if one.request.family is family and not one.prefilled]:
+                    family.prefill([one.task.take for one in new])
+                    for one in new:
+                        one.prefilled = True
+                else:
+                    self._step(client, family)
+        finally:
+            with self._changed:
+                self._clients = [other for other in self._clients if other is not client]
+                client.cores = 0
+                self._changed.notify_all()
+
+    def _wait_for_cores(self, client: _Client, cores: int) -> None:
+        def is_next() -> bool:
+            in_use = sum(other.cores for other in self._clients)
+            queue = (other for other in self._clients if not other.cores and not other.is_batched)
+            return in_use + cores <= self._cores and min(queue, key=_deadline, default=None) is client
+
+        with self._changed:
+            client.cores = 0
+            if not is_next():
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: client.cancelled.is_set() or is_next())
+            if client.cancelled.is_set():
+                raise Cancelled
+            client.cores = cores
+            if cores < self._cores:  # the next in line may fit beside this one
+                self._changed.notify_all()
+
+    def _step(self, client: _Client, family: Family) -> None:
+        """One decoding step for the client's own takes, and for as many others as fit."""
+        own = [one for one in client.active if one.can_step(family)]
+        others = self._borrow_rows(family, len(own))
+        try:
+            family.step([one.task.take for one in [*own, *others]])
+        except BaseException:
+            for one in others:
+                one.interrupted = True
+            raise
+        finally:
+            with self._changed:
+                for other in others.values():
+                    other.is_batched = False
+
+    def _borrow_rows(self, family: Family, own: int) -> dict[_Active, _Client]:
+        """Rows of waiting clients, the most urgent first. If other cores can run batches too, they get their share."""
+        with self._changed:
+            idle = sorted((other for other in self._clients if not other.cores and not other.is_batched), key=_deadline)
+            rows = [(one, other) for other in idle for one in other.active if one.can_step(family)]
+            batches = max(1, self._cores // family.threads)
+            size = min(family.batch_size, -(-(own + len(rows)) // batches))
+            borrowed = dict(rows[: max(0, size - own)])
+            for other in borrowed.values():
+                other.is_batched = True
+            return borrowed
+
+    def _reset(self) -> None:
+        self._changed = threading.Condition()
+        self._clients: list[_Client] = []  # those that are waiting for cores or using them
+
+
+def _deadline(client: _Client) -> float:
+    return client.deadline
+
+
+def _has_room(active: list[_Active]) -> bool:
+    return all(len(active) < one.request.family.batch_size for one in active)
+
+
+# The cores belong to the process, so all its models share one scheduler.
+SCHEDULER = Scheduler(usable_cores())
+if hasattr(os, "register_at_fork"):  # a forked child has none of the threads that were being served
+    os.register_at_fork(after_in_child=SCHEDULER._reset)
