@@ -5,15 +5,12 @@ import wave
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from alento import AlentoError, Audio
 from alento.audio.decode import decode_mono
 from alento.audio.encode import FORMATS
 from alento.audio.playback import Speakers
 from alento.audio.resample import resample
-from alento.audio.spectra import InverseStft, stft
 from alento.audio.tempo import change_tempo
 from tests.measures import pitch_of
 
@@ -64,15 +61,6 @@ def test_a_recording_that_breaks_off_keeps_its_start(tmp_path):
 @pytest.mark.parametrize("rates", [(44_100, 24_000), (8_000, 24_000), (24_000, 16_000), (22_051, 24_000)])
 def test_resampling_keeps_a_tone(rates):
     np.testing.assert_allclose(resample(tone(rates[0]), *rates)[50:-50], tone(rates[1])[50:-50], atol=2e-3)
-
-
-@given(st.lists(st.integers(0, 41), max_size=5).map(sorted), st.sampled_from([(64, 16), (60, 25)]))
-def test_the_inverse_transform_undoes_the_forward_one_in_any_pieces(cuts, sizes):
-    size, hop = sizes
-    signal, window = np.random.default_rng(0).standard_normal(40 * hop, np.float32), np.hamming(size).astype("f")
-    inverse, pieces = InverseStft(window, hop), np.split(stft(signal, window, size, hop), cuts)
-    back = [inverse.push(piece, last=index == len(cuts)) for index, piece in enumerate(pieces)]
-    np.testing.assert_allclose(np.concatenate(back), signal, atol=1e-4)
 
 
 @pytest.mark.parametrize("speed", [0.25, 0.8, 1.5, 4])

@@ -11,8 +11,9 @@ import pytest
 from alento import verification
 from alento.audio.resample import resample
 from alento.engines import Runtime, quantise
-from alento.families.sopro import semantic_encoder, speaker_encoder, text
+from alento.families.sopro import mel, semantic_encoder, speaker_encoder, text
 from alento.files import sha256_of
+from alento.nn.arrays import ArrayValue
 from alento.synthesis.loading import load_family
 from alento.verification import sopro, vieneu
 from tests.standins.sopro import write_sopro
@@ -75,8 +76,8 @@ def test_known_files_that_give_the_known_answers_pass(verify, published):
     ("module", "name", "fault", "subject"),
     [
         (text, "tidy", str.lower, "Token ids"),
-        (semantic_encoder, "DYNAMIC_RANGE", 1.0, "Semantic encoder"),
-        (speaker_encoder, "mel_spectrogram", lambda *_, **__: np.ones((81, 16), "f"), "Speaker encoder"),
+        (mel, "DYNAMIC_RANGE", 1.0, "Semantic encoder"),
+        (speaker_encoder, "speaker_mel", lambda *_: ArrayValue(np.zeros((81, 16), "f")), "Speaker encoder"),
     ],
 )
 def test_a_wrong_answer_fails_by_name(verify, published, monkeypatch, module, name, fault, subject):

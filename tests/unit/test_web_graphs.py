@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from alento.engines.onnx.program import Program
 from alento.engines.onnx.session import GRAPH_FILE, open_session
 from alento.engines.quantise import quantise
+from alento.families.sopro.browser.language import sample
 from alento.nn.sampling import Sampler
-from alento.web.graphs.language import sample
-from alento.web.graphs.program import Program
 
 
 def opened(program, folder):

@@ -50,8 +50,8 @@ class EdgeFades:
 
     def push(self, piece: Floats) -> Floats:
         joined = fade(piece, rise=self._length) if self._held is None else np.concatenate([self._held, piece])
-        ready, self._held = np.split(joined, [len(joined) - self._length])
-        return ready
+        self._held = joined[len(joined) - self._length :]
+        return joined[: len(joined) - self._length]
 
     def flush(self) -> Floats:
         held = np.zeros(0, np.float32) if self._held is None else self._held

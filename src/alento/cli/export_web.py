@@ -1,6 +1,7 @@
 """`alento export-web`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from alento.cli import arguments as shared
@@ -20,6 +21,7 @@ def register(commands: "shared.Commands") -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from alento.families.sopro import Sopro
+    from alento.families.sopro.browser.export import export_model
     from alento.web.site import check_destination, export_site
 
     check_destination(out := arguments.out.expanduser().resolve())
@@ -27,6 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"only Sopro runs in the browser, and {arguments.model} is {family}; use --model sopro")
     sopro = load_family(arguments.model, Runtime(arguments.precision))
     assert isinstance(sopro, Sopro)
-    export_site(sopro, arguments.precision, out)
+    export_site(partial(export_model, sopro, arguments.precision), out)
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print(f"{out}: {size / 1e6:.0f} MB; serve it over HTTPS, or from localhost")

@@ -1,4 +1,4 @@
-"""The vocabulary that networks are written in, and the engines that run them."""
+"""The engines that run what `alento.nn` describes."""
 
 import re
 from dataclasses import dataclass

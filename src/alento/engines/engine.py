@@ -25,17 +25,17 @@ MIN_SNR_DB = 30.0
 
 @dataclass
 class State:
-    """What a network's layers carry from one piece of a signal to the next."""
+    """What a network's layers carry from one chunk of a signal to the next."""
 
-    rows: dict[str, Any] = field(default_factory=dict)  # the engine's own arrays: replaced, never written to
+    arrays: dict[str, Any] = field(default_factory=dict)  # the engine's own arrays: replaced, never written to
 
     def fork(self) -> "State":
-        return State(dict(self.rows))
+        return State(dict(self.arrays))
 
 
 class RunningNetwork(Protocol):
     def run(self, state: State | None = None, last: bool = True, /, **inputs: Array) -> Floats:
-        """Run a whole signal; or, with a `state` that this advances, one piece of it."""
+        """Run one whole sequence; or, with a `state` that this advances, one chunk of it."""
 
 
 class Engine(Protocol):

@@ -1,4 +1,7 @@
-"""A request's options. Each family adds its own; a field's type and range are all the checking there is."""
+"""A request's options. Each family adds its own; a field's type and range are all the checking there is.
+
+They are not pydantic models, because importing pydantic would add about a tenth of a second to every `alento speak`.
+"""
 
 import json
 import numbers

@@ -1,52 +1,83 @@
-"""The operations that networks are written in. Each engine gives them a meaning."""
+"""The operations that networks are written in. Each engine implements them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from types import EllipsisType
 from typing import Literal, Self, TypeAlias
+
+import numpy as np
 
 from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
 
-Activation: TypeAlias = Literal["gelu", "gelu_tanh", "leaky_relu", "mish", "sigmoid", "silu", "tanh"]
+Unary: TypeAlias = Literal[
+    "cos", "exp", "gelu", "gelu_tanh", "leaky_relu", "log", "mish", "sigmoid", "silu", "sin", "sqrt", "tanh"
+]
+Binary: TypeAlias = Literal["add", "sub", "mul", "div", "min", "max"]
+Axis: TypeAlias = Literal["time", "channels"]
+
 LEAKY_SLOPE = 0.1
 
 
 class Value(ABC):
-    """A [time, channels] matrix, or a list of row numbers, wherever the engine keeps it."""
+    """A batch of sequences, [batch, time, channels] or [batch, time] of indices, each with its own length.
+
+    No operation mixes two sequences or looks past a sequence's end, so a network needs no masks of its own. The
+    `torch` engine pads the batch and carries the lengths. The CPU engines take the sequences one at a time.
+    In arithmetic, a value of one step or of one channel is broadcast, and an array holds a number for each channel.
+    """
+
+    def __add__(self, other: Self | Floats | float) -> Self:
+        return self.combine("add", other)
+
+    def __sub__(self, other: Self | Floats | float) -> Self:
+        return self.combine("sub", other)
+
+    def __mul__(self, other: Self | Floats | float) -> Self:
+        return self.combine("mul", other)
+
+    def __truediv__(self, other: Self | Floats | float) -> Self:
+        return self.combine("div", other)
+
+    def __getitem__(self, index: tuple[slice | EllipsisType, slice]) -> Self:
+        """`x[:, a:b]` slices time, where a negative `b` counts from each sequence's end. `x[..., a:b]` channels."""
+        return self.slice("channels" if index[0] is Ellipsis else "time", index[1].start or 0, index[1].stop)
 
     @abstractmethod
-    def __add__(self, other: Self | Floats | float) -> Self: ...
+    def combine(self, kind: Binary, other: Self | Floats | float) -> Self: ...
 
     @abstractmethod
-    def __sub__(self, other: Self | Floats | float) -> Self: ...
+    def apply(self, kind: Unary) -> Self: ...
 
     @abstractmethod
-    def __mul__(self, other: Self | Floats | float) -> Self: ...
+    def constant(self, array: Floats) -> Self:
+        """A value on the same engine, in which every sequence is this [time, channels] array."""
 
     @abstractmethod
-    def __truediv__(self, other: Self | Floats | float) -> Self: ...
+    def embed(self, table: Weights | Floats) -> Self:
+        """Of indices: those rows of a [count, channels] table."""
 
     @abstractmethod
-    def __getitem__(self, index: slice | tuple[slice, slice]) -> Self: ...
+    def slice(self, axis: Axis, start: int, stop: int | None) -> Self: ...
 
     @abstractmethod
-    def rows(self, numbers: Self) -> Self: ...
+    def gather(self, indices: Self) -> Self:
+        """From each sequence, the steps that its `indices` name."""
 
     @abstractmethod
-    def beside(self, *others: Self) -> Self:
-        """Join along the channels."""
+    def concat(self, *others: Self, axis: Axis = "channels") -> Self: ...
 
     @abstractmethod
     def pad(self, before: int, after: int) -> Self:
-        """Add rows of zeros."""
+        """Add steps of zeros."""
 
     @abstractmethod
-    def in_context(self, before: int, after: int) -> Self:
-        """`pad` for a signal that may come in pieces: each row once, amid the rows around it.
+    def with_streaming_context(self, before: int, after: int) -> Self:
+        """`pad` for a signal that may come in chunks: zeros at its two ends, and its own steps between chunks.
 
-        The last `before + after` rows are the layer's state and open the next piece. So a window of
-        `before + after + 1` rows slides over the pieces just as it would over the whole, `after` rows late.
+        The last `before + after` steps are the layer's state, and open the next chunk. So a window of
+        `before + after + 1` steps slides over the chunks just as it would over the whole, `after` steps late.
         """
 
     @abstractmethod
@@ -59,30 +90,29 @@ class Value(ABC):
 
     @abstractmethod
     def normalise(self, kind: Literal["layer", "rms"], gain: Floats, bias: Floats | None, eps: float) -> Self:
-        """Each row by itself."""
+        """Each step by itself."""
 
     @abstractmethod
     def attend(self, keys: Self, values: Self, heads: int) -> Self:
-        """Multi-head attention of these queries over all the keys."""
+        """Multi-head attention of these queries over all of their sequence's keys."""
 
     @abstractmethod
-    def activate(self, kind: Activation) -> Self: ...
+    def reduce(self, kind: Literal["mean", "max"], axis: Axis) -> Self:
+        """The axis stays, with length 1."""
 
     @abstractmethod
-    def softmax(self, axis: int) -> Self: ...
+    def power_spectrogram(self, window: Floats, n_fft: int, hop: int) -> Self:
+        """From one channel of samples to [batch, 1 + time // hop, n_fft / 2 + 1], with the edges reflected."""
 
-    @abstractmethod
-    def mean(self, *axes: int) -> Self:
-        """The axes stay, with length 1."""
-
-    @abstractmethod
-    def sqrt(self, floor: float = 0.0) -> Self:
-        """Of the value or `floor`, whichever is greater."""
+    def irfft(self, size: int) -> Self:
+        """From each step's real parts followed by its imaginary parts, `size + 2` channels, to `size` samples."""
+        bins = np.eye(size // 2 + 1)
+        return self.affine(np.fft.irfft(np.concatenate([bins, 1j * bins]), size).T.astype(np.float32))
 
 
 @dataclass(frozen=True)
 class Network:
-    """`forward(weights, **values)`, and the width of each value (None: a list of row numbers).
+    """A pure function `forward(weights, **values)`, and the width of each value (None: indices).
 
     An engine may hand `forward` its own copy of the weights, whose arrays are then its own tensors. So do to a
     weight only what numpy and PyTorch spell alike: indexing, `reshape`, `sum`, arithmetic and `@`.
@@ -100,7 +130,7 @@ def projection(name: str, w: Weights) -> Network:
 
 
 def linear(x: Value, w: Weights) -> Value:
-    """A linear map, or a convolution one row wide."""
+    """A linear map, or a convolution one step wide."""
     weight = w.weight
     return x.affine(weight.reshape(len(weight), -1), w.bias)
 
@@ -119,3 +149,22 @@ def layer_norm(x: Value, w: Weights, eps: float = 1e-5) -> Value:
 
 def rms_norm(x: Value, w: Weights, eps: float) -> Value:
     return x.normalise("rms", w.weight, None, eps)
+
+
+def mean(x: Value, axis: Axis) -> Value:
+    return x.reduce("mean", axis)
+
+
+def sqrt(x: Value, floor: float = 0.0) -> Value:
+    """Of the value or `floor`, whichever is greater."""
+    return x.combine("max", floor).apply("sqrt")
+
+
+def log(x: Value, floor: float) -> Value:
+    """Of the value or `floor`, whichever is greater."""
+    return x.combine("max", floor).apply("log")
+
+
+def shifts(x: Value, count: int) -> list[Value]:
+    """The `count` positions of a window that slides over `x`, the earliest first. Each is `count - 1` steps shorter."""
+    return [x[:, shift : shift + 1 - count or None] for shift in range(count)]

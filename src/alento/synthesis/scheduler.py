@@ -75,7 +75,8 @@ class _Client:
 class Scheduler:
     def __init__(self, cores: int) -> None:
         self._cores = cores
-        self._reset()
+        self._changed = threading.Condition()
+        self._clients: list[_Client] = []  # those that are waiting for cores or using them
 
     def stream(self, request: Request, cancelled: threading.Event | None = None) -> Generator[Audio, None, None]:
         """One request's audio. Closing the generator ends the work."""
@@ -191,9 +192,9 @@ class Scheduler:
                 other.is_batched = True
             return borrowed
 
-    def _reset(self) -> None:
-        self._changed = threading.Condition()
-        self._clients: list[_Client] = []  # those that are waiting for cores or using them
+    def forget_clients(self) -> None:
+        """For a forked child, which has none of the threads that were being served."""
+        self._changed, self._clients = threading.Condition(), []
 
 
 def _deadline(client: _Client) -> float:
@@ -206,5 +207,5 @@ def _has_room(active: list[_Active]) -> bool:
 
 # The cores belong to the process, so all its models share one scheduler.
 SCHEDULER = Scheduler(usable_cores())
-if hasattr(os, "register_at_fork"):  # a forked child has none of the threads that were being served
-    os.register_at_fork(after_in_child=SCHEDULER._reset)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=SCHEDULER.forget_clients)

@@ -1,4 +1,4 @@
-"""The vocabulary's meaning as ONNX operators."""
+"""The operations as ONNX operators. A graph takes one sequence, so its tensors are [time, channels]."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,10 +12,11 @@ from alento.checkpoints.weights import Weights
 from alento.engines.onnx.graph import MICROSOFT, Graph
 from alento.engines.onnx.session import IS_FIRST, IS_LAST, STATE_PREFIX
 from alento.engines.quantise import Blocks, blocks_of, quantise
-from alento.nn.ops import LEAKY_SLOPE, Activation, Network, Value
+from alento.nn.ops import LEAKY_SLOPE, Axis, Binary, Network, Unary, Value
 from alento.nn.transformer import fuse
 
 END = np.iinfo(np.int64).max
+_AXES = {"time": 0, "channels": 1}
 _INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy level that quantises its input in blocks too
 
 
@@ -25,10 +26,14 @@ def record_network(network: Network, folder: Path, int8: bool) -> None:
     for name, width in network.inputs.items():
         graph.input(name, [None, width]) if width else graph.input(name, [None], np.int64)
         inputs[name] = Recorded(graph, name, width or 0, int8)
-    result = network.forward(network.weights, **inputs)
-    assert isinstance(result, Recorded)
-    graph.output(result.name, first=True)
+    graph.output(recorded(network.forward(network.weights, **inputs)).name, first=True)
     graph.save()
+
+
+def recorded(value: Value) -> "Recorded":
+    """What a function of recorded values has returned."""
+    assert isinstance(value, Recorded)
+    return value
 
 
 @dataclass(frozen=True)
@@ -43,34 +48,33 @@ class Recorded(Value):
         others = [x.name if isinstance(x, Recorded) else x for x in inputs]
         return replace(self, name=self.graph.op(kind, self.name, *others, **attributes))
 
-    def __add__(self, other: Self | Floats | float) -> Self:
-        return self._arithmetic("Add", other)
+    def combine(self, kind: Binary, other: Self | Floats | float) -> Self:
+        operand = other if isinstance(other, Recorded) else np.asarray(other, np.float32)
+        width = operand.width if isinstance(operand, Recorded) else operand.size
+        return replace(self.op(kind.capitalize(), operand), width=max(self.width, width))
 
-    def __sub__(self, other: Self | Floats | float) -> Self:
-        return self._arithmetic("Sub", other)
+    def constant(self, array: Floats) -> Self:
+        return replace(self, name=self.graph.op("Identity", array), width=array.shape[1])
 
-    def __mul__(self, other: Self | Floats | float) -> Self:
-        return self._arithmetic("Mul", other)
+    def embed(self, table: Weights | Floats) -> Self:
+        rows = table.read() if isinstance(table, Weights) else table
+        return replace(self, name=self.graph.op("Gather", rows, self.name), width=rows.shape[1])
 
-    def __truediv__(self, other: Self | Floats | float) -> Self:
-        return self._arithmetic("Div", other)
+    def slice(self, axis: Axis, start: int, stop: int | None) -> Self:
+        width = len(range(self.width)[start:stop]) if axis == "channels" else self.width
+        return replace(self.op("Slice", [start], [END if stop is None else stop], [_AXES[axis]]), width=width)
 
-    def __getitem__(self, index: slice | tuple[slice, slice]) -> Self:
-        rows, channels = index if isinstance(index, tuple) else (index, slice(None))
-        starts = [part.start or 0 for part in (rows, channels)]
-        stops = [END if part.stop is None else part.stop for part in (rows, channels)]
-        return replace(self.op("Slice", starts, stops), width=len(range(self.width)[channels]))
+    def gather(self, indices: Self) -> Self:
+        return self.op("Gather", indices)
 
-    def rows(self, numbers: Self) -> Self:
-        return self.op("Gather", numbers)
-
-    def beside(self, *others: Self) -> Self:
-        return replace(self.op("Concat", *others, axis=1), width=sum(x.width for x in (self, *others)))
+    def concat(self, *others: Self, axis: Axis = "channels") -> Self:
+        width = sum(x.width for x in (self, *others)) if axis == "channels" else self.width
+        return replace(self.op("Concat", *others, axis=_AXES[axis]), width=width)
 
     def pad(self, before: int, after: int) -> Self:
         return self.op("Pad", [before, 0, after, 0])
 
-    def in_context(self, before: int, after: int) -> Self:
+    def with_streaming_context(self, before: int, after: int) -> Self:
         if before + after == 0:
             return self
         graph = self.graph
@@ -82,7 +86,7 @@ class Recorded(Value):
         past = graph.input(f"{STATE_PREFIX}{self.name}.{before}.{after}", [None, self.width])
         name = graph.op("Concat", zeros(before, IS_FIRST), past, self.name, zeros(after, IS_LAST), axis=0)
         joined = replace(self, name=name)
-        graph.update(past, joined[-(before + after) :].name)
+        graph.update(past, joined[:, -(before + after) :].name)
         return joined
 
     def project(self, *maps: Weights) -> Self:
@@ -112,8 +116,8 @@ class Recorded(Value):
     def convolve(self, weight: Floats, bias: Floats | None, stride: int, dilation: int, groups: int) -> Self:
         outputs, _, kernel = weight.shape
         if stride == dilation == groups == 1:  # a linear map of each window, which int8 can run
-            first, *rest = (self[tap : tap + 1 - kernel or None] for tap in range(kernel))
-            return first.beside(*rest).affine(weight.transpose(0, 2, 1).reshape(outputs, -1), bias)
+            first, *rest = (self[:, tap : tap + 1 - kernel or None] for tap in range(kernel))
+            return first.concat(*rest).affine(weight.transpose(0, 2, 1).reshape(outputs, -1), bias)
         # ONNX Runtime's fast convolutions are the two-dimensional ones, so this is an image one row high.
         image = self.op("Reshape", [1, 1, -1, self.width]).op("Transpose", perm=[0, 3, 1, 2])
         y = image.op("Conv", weight[:, :, None], bias, strides=[1, stride], dilations=[1, dilation], group=groups)
@@ -133,10 +137,8 @@ class Recorded(Value):
         q, k, v = (x.op("Unsqueeze", [0]) for x in (self, keys, values))
         return q.op("MultiHeadAttention", k, v, domain=MICROSOFT, num_heads=heads).op("Squeeze", [0])
 
-    def activate(self, kind: Activation) -> Self:
+    def apply(self, kind: Unary) -> Self:
         match kind:
-            case "gelu":
-                return self.op("Gelu")
             case "gelu_tanh":
                 return self.op("FastGelu", domain=MICROSOFT)
             case "leaky_relu":
@@ -145,23 +147,35 @@ class Recorded(Value):
                 falling = (self * -1.0).op("Sigmoid")
                 square = falling * falling
                 return (self - self * square) / (square + 1.0)
-            case "sigmoid":
-                return self.op("Sigmoid")
             case "silu":
                 return self * self.op("Sigmoid")
-            case "tanh":
-                return self.op("Tanh")
+            case _:
+                return self.op(kind.capitalize())
 
-    def softmax(self, axis: int) -> Self:
-        return self.op("Softmax", axis=axis)
+    def reduce(self, kind: Literal["mean", "max"], axis: Axis) -> Self:
+        reduced = self.op(f"Reduce{kind.capitalize()}", [_AXES[axis]])
+        return replace(reduced, width=1 if axis == "channels" else self.width)
 
-    def mean(self, *axes: int) -> Self:
-        return replace(self.op("ReduceMean", list(axes)), width=1 if 1 in axes else self.width)
+    def power_spectrogram(self, window: Floats, n_fft: int, hop: int) -> Self:
+        bins, margin = n_fft // 2 + 1, n_fft - len(window)
+        kernels = self.graph.op("Mul", self._waves(n_fft), np.pad(window, (margin // 2, margin - margin // 2)))
+        parts = self.op("Pad", [n_fft // 2, 0, n_fft // 2, 0], mode="reflect").correlate(kernels, 2 * bins, hop)
+        squares = parts * parts
+        return squares[..., :bins] + squares[..., bins:]
 
-    def sqrt(self, floor: float = 0.0) -> Self:
-        return self._arithmetic("Max", floor).op("Sqrt")
+    def irfft(self, size: int) -> Self:
+        weights = np.full(size // 2 + 1, 2 / size, np.float32)
+        weights[[0, -1]] /= 2  # the other bins stand for their mirror images too
+        return replace((self * np.concatenate([weights, -weights])).op("MatMul", self._waves(size)), width=size)
 
-    def _arithmetic(self, kind: str, other: "Recorded | Floats | float") -> Self:
-        if isinstance(other, Recorded):
-            return replace(self.op(kind, other), width=max(self.width, other.width))
-        return self.op(kind, np.asarray(other, np.float32))
+    def correlate(self, kernels: str, count: int, hop: int) -> Self:
+        """Of a signal one channel wide: [windows, count], from `kernels` of [count, size]."""
+        y = self.op("Reshape", [1, 1, -1]).op("Conv", self.graph.op("Unsqueeze", kernels, [1]), strides=[hop])
+        return replace(y.op("Squeeze", [0]).op("Transpose"), width=count)
+
+    def _waves(self, size: int) -> str:
+        """[2 * bins, size]: cosines, then sines. They are made from one period on loading, which saves 4 MB."""
+        op = self.graph.op
+        at = op("Mod", op("Mul", np.arange(size // 2 + 1)[:, None], np.arange(size)), [size])
+        periods = (wave(2 * np.pi * np.arange(size) / size).astype(np.float32) for wave in (np.cos, np.sin))
+        return op("Concat", *(op("Gather", period, at) for period in periods), axis=0)

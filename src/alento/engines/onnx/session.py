@@ -55,8 +55,8 @@ class OnnxNetwork:
     def run(self, state: State | None = None, last: bool = True, /, **inputs: Array) -> Floats:
         state = state or State()
         if self._empty_state:
-            inputs |= state.rows or self._empty_state
-            inputs |= {IS_FIRST: np.array([not state.rows], np.int64), IS_LAST: np.array([last], np.int64)}
+            inputs |= state.arrays or self._empty_state
+            inputs |= {IS_FIRST: np.array([not state.arrays], np.int64), IS_LAST: np.array([last], np.int64)}
         outputs: list[Floats] = self._session.run(None, inputs)
-        state.rows = dict(zip(self._empty_state, outputs[1:], strict=True))
+        state.arrays = dict(zip(self._empty_state, outputs[1:], strict=True))
         return outputs[0]

@@ -115,5 +115,5 @@ def _feed_forward(x: Recorded, stack: Stack, block: Block) -> Recorded:
     hidden = x.project(*block.up)
     if stack.activation == "swiglu":
         gate, up = _split(hidden, [stack.hidden] * 2)
-        return (gate.activate("silu") * up).project(block.down)
-    return hidden.activate(stack.activation).project(block.down)
+        return (gate.apply("silu") * up).project(block.down)
+    return hidden.apply(stack.activation).project(block.down)

@@ -8,7 +8,7 @@ import torch
 from alento.engines.engine import Precision
 from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
 from alento.engines.store import Store
-from alento.engines.torch.eager import TorchNetwork
+from alento.engines.torch.ops import TorchNetwork
 from alento.engines.torch.parameters import Parameters
 from alento.engines.torch.stack import TorchStack
 from alento.errors import InputError

@@ -24,6 +24,10 @@ class Parameters:
     def __iter__(self) -> Iterator[Tensor]:
         return (tensor for _, tensor in self._held.values())
 
+    def named(self, w: Weights) -> dict[str, Tensor]:
+        """Every tensor of a checkpoint's file, under the checkpoint's own names."""
+        return {name: self.tensor(Weights(w.tensors, name)) for name in w.tensors}
+
     def tensor(self, w: Weights, dtype: torch.dtype = torch.float32) -> Tensor:
         stored = w.tensors[w.path]  # kept beside the copy, so that its id stays its own
         if (key := (id(stored), dtype)) not in self._held:

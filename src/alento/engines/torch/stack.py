@@ -10,14 +10,14 @@ from torch.nn import functional
 
 from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
-from alento.engines.torch.eager import ACTIVATIONS, attend, normalise
+from alento.engines.torch.ops import Batch, apply, attend, normalise
 from alento.engines.torch.parameters import Parameters, download
 from alento.nn.transformer import Block, Cache, RunningStack, Stack
 
 _WINDOWED_ROWS = 512  # per call, or the mask would grow with the square of a recording's length
 
 _Map: TypeAlias = tuple[Tensor, Tensor | None]  # weight and bias
-_Branch: TypeAlias = Sequence[Tensor | None]  # its norm's gain and bias, and its scale
+_Branch: TypeAlias = Sequence[Tensor | None]  # its norm's gain and bias, and its scale: [width] or [batch, 1, width]
 
 
 @dataclass
@@ -60,63 +60,105 @@ class TorchStack(RunningStack):
         keep: int | None = None,
         lookback: int | None = None,
     ) -> Floats:
-        assert cache is None or isinstance(cache, TorchCache)
-        vectors = None if modulation is None else self._parameters.upload(modulation)
+        cache, upload = cache or self.new_cache(), self._parameters.upload
+        vectors = None if modulation is None else upload(modulation)[None]
+        pieces = torch.split(upload(x), _WINDOWED_ROWS if self._stack.window else max(1, len(x)))
         with torch.no_grad():
-            return download(self.forward(self._parameters.upload(x), cache, vectors, keep, lookback))
+            hidden = [self._hidden(Batch.of([piece]), [cache], vectors, None, lookback) for piece in pieces]
+            kept = torch.cat(hidden, dim=1)[:, 0 if keep is None else len(x) - keep :]
+            return download(self._output(kept, vectors)[0])
+
+    def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
+        x = Batch.of([self._parameters.upload(one) for one in xs])
+        with torch.no_grad():
+            hidden = replace(x, tensor=self._hidden(x, caches, None, None, None))
+            return download(self._output(torch.stack([row[-1] for row in hidden.sequences()]), None))
 
     def forward(
-        self,
-        x: Tensor,
-        cache: TorchCache | None = None,
-        modulation: Tensor | None = None,
-        keep: int | None = None,
-        lookback: int | None = None,
-    ) -> Tensor:
-        stack, cache = self._stack, cache or self.new_cache()
-        branches = self._branches if modulation is None else [row.unbind() for row in modulation]
-        x = self._apply(self._entry, x).float() if self._entry else x
-        pieces = torch.split(x, _WINDOWED_ROWS) if stack.window else (x,)
-        reach = stack.window - 1 if stack.window else lookback
-        x = torch.cat([self._through_blocks(piece, cache, branches, reach) for piece in pieces])
-        x = x if keep is None else x[len(x) - keep :]
-        x = self._normalised(x, branches[-1]) if stack.ends_in_norm else x
-        return self._apply(self._head, x).float() if self._head else x
+        self, x: Batch, modulation: Tensor | None = None, chunk: int | None = None, lookback: int | None = None
+    ) -> Batch:
+        """Whole sequences, with gradients. `modulation` is [batch, branches, 3, width].
 
-    def _through_blocks(self, x: Tensor, cache: TorchCache, branches: Sequence[_Branch], reach: int | None) -> Tensor:
-        """`reach` is how many rows of the cache can be seen."""
-        held = len(cache.pairs[0][0])
-        oldest = 0 if reach is None else max(0, held - reach)
-        visible, turns = self._visible(len(x), held - oldest), self._turns(cache.position, len(x))
-        pairs = []
-        for block, (keys, values), attention, ffn in zip(
-            self._blocks, cache.pairs, branches[0:-1:2], branches[1::2], strict=True
-        ):
+        With `chunk`, attention is as if a stack that is not causal were run that many steps at a time.
+        """
+        return replace(x, tensor=self._output(self._hidden(x, None, modulation, chunk, lookback), modulation))
+
+    def _hidden(
+        self,
+        batch: Batch,
+        caches: Sequence[Cache] | None,
+        modulation: Tensor | None,
+        chunk: int | None,
+        lookback: int | None,
+    ) -> Tensor:
+        """The last block's output. It advances the caches."""
+        own = [cache for cache in caches or () if isinstance(cache, TorchCache)]
+        self._forget(own, self._stack.window - 1 if self._stack.window else lookback)
+        starts = [cache.position for cache in own] or [0] * len(batch.lengths)
+        held = [len(cache.pairs[0][0]) for cache in own] or starts
+        positions = self._counting(starts, batch.tensor.shape[1])
+        visible, turns = self._visible(positions, held, batch.lengths, chunk, lookback), self._turns(positions)
+        x = self._apply(self._entry, batch.tensor).float() if self._entry else batch.tensor
+        branches = self._modulated(modulation)
+        for index, block in enumerate(self._blocks):
+            attention, ffn = branches[2 * index : 2 * index + 2]
             q, k, v = self._project(block, self._normalised(x, attention), turns)
-            pairs.append((torch.cat([keys[oldest:], k]), torch.cat([values[oldest:], v])))
-            x = _added(x, self._apply(block.out, attend(q, *pairs[-1], visible)), attention)
+            if own:
+                k, v = _extend(own, index, replace(batch, tensor=k), replace(batch, tensor=v))
+            x = _added(x, self._apply(block.out, attend(q, k, v, visible)), attention)
             x = _added(x, self._feed_forward(block, self._normalised(x, ffn)), ffn)
-        cache.pairs, cache.position = pairs, cache.position + len(x)
+        for cache, length in zip(own, batch.lengths, strict=False):
+            cache.position += length
         return x
 
-    def _visible(self, rows: int, past: int) -> Tensor | None:
-        if not self._stack.causal or rows == 1:
-            return None
-        visible = torch.ones(rows, past + rows, dtype=torch.bool, device=self._parameters.device).tril(past)
-        return visible.triu(past + 1 - self._stack.window) if self._stack.window else visible
+    def _output(self, x: Tensor, modulation: Tensor | None) -> Tensor:
+        x = self._normalised(x, self._modulated(modulation)[-1]) if self._stack.ends_in_norm else x
+        return self._apply(self._head, x).float() if self._head else x
 
-    def _turns(self, position: int, rows: int) -> tuple[Tensor, Tensor] | None:
-        """Cosines and sines, [rows, 1, head_dim / 2]."""
+    def _modulated(self, modulation: Tensor | None) -> Sequence[_Branch]:
+        return self._branches if modulation is None else [row[:, None].unbind(2) for row in modulation.unbind(1)]
+
+    def _forget(self, caches: Sequence[TorchCache], reach: int | None) -> None:
+        """Keep the last `reach` steps of each cache, in a list of its own: a fork shares its original's."""
+        for cache in caches:
+            oldest = 0 if reach is None else max(0, len(cache.pairs[0][0]) - reach)
+            cache.pairs = [(keys[oldest:], values[oldest:]) for keys, values in cache.pairs]
+
+    def _counting(self, starts: Sequence[int], count: int) -> Tensor:
+        """[batch, count]: each row counts up from its start."""
+        device = self._parameters.device
+        return torch.tensor(starts, device=device)[:, None] + torch.arange(count, device=device)
+
+    def _visible(
+        self, positions: Tensor, held: Sequence[int], lengths: Sequence[int], chunk: int | None, lookback: int | None
+    ) -> Tensor | None:
+        """[batch, queries, keys], or None if every query sees every key. Each row has `held` keys in its cache."""
+        stack, ends = self._stack, [past + length for past, length in zip(held, lengths, strict=True)]
+        if len(set(ends)) == 1 and not chunk and not (stack.causal and max(lengths) > 1):
+            return None
+        queries = positions[:, :, None]
+        keys = queries[:, :1] + self._counting([-past for past in held], max(ends))[:, None]
+        visible = keys < queries[:, :1] + self._counting(lengths, 1)[:, None]
+        if stack.causal:
+            visible = visible & (keys <= queries)
+        if stack.window:
+            visible = visible & (keys > queries - stack.window)
+        if chunk:
+            start = queries // chunk * chunk
+            visible = visible & (keys < start + chunk) & (keys >= (0 if lookback is None else start - lookback))
+        return visible
+
+    def _turns(self, positions: Tensor) -> tuple[Tensor, Tensor] | None:
+        """Cosines and sines, [batch, time, 1, head_dim / 2]."""
         if self._frequencies is None:
             return None
-        positions = torch.arange(position, position + rows, device=self._parameters.device)
-        angles = positions[:, None, None] * self._frequencies
+        angles = positions[..., None, None] * self._frequencies
         return angles.cos(), angles.sin()
 
     def _project(self, block: _Block, x: Tensor, turns: tuple[Tensor, Tensor] | None) -> list[Tensor]:
         stack = self._stack
-        heads = torch.unflatten(self._apply(block.qkv, x), 1, (-1, stack.head_dim))
-        *turned, v = torch.split(heads, [stack.heads, stack.kv_heads, stack.kv_heads], dim=1)
+        heads = torch.unflatten(self._apply(block.qkv, x), -1, (-1, stack.head_dim))
+        *turned, v = torch.split(heads, [stack.heads, stack.kv_heads, stack.kv_heads], dim=-2)
         if block.qk_gains:
             gains = zip(turned, block.qk_gains, strict=True)
             turned = [normalise(x.float(), "rms", gain, None, stack.eps) for x, gain in gains]
@@ -127,17 +169,20 @@ class TorchStack(RunningStack):
     def _feed_forward(self, block: _Block, x: Tensor) -> Tensor:
         hidden = self._apply(block.up, x)
         if self._stack.activation == "swiglu":
-            gate, up = hidden.chunk(2, dim=1)
+            gate, up = hidden.chunk(2, dim=-1)
             return self._apply(block.down, functional.silu(gate) * up)
-        return self._apply(block.down, ACTIVATIONS[self._stack.activation](hidden))
+        return self._apply(block.down, apply(self._stack.activation, hidden))
 
     def _normalised(self, x: Tensor, branch: _Branch) -> Tensor:
-        return normalise(x, self._stack.norm, branch[0], branch[1], self._stack.eps)
+        gain, bias, _ = branch
+        y = normalise(x, self._stack.norm, None, None, self._stack.eps)
+        y = y if gain is None else y * gain
+        return y if bias is None else y + bias
 
     def _apply(self, maps: list[_Map], x: Tensor) -> Tensor:
         x = x.to(self._dtype)
         outputs = [functional.linear(x, *one) for one in maps]
-        return torch.cat(outputs, dim=1) if len(outputs) > 1 else outputs[0]
+        return torch.cat(outputs, dim=-1) if len(outputs) > 1 else outputs[0]
 
     def _block(self, block: Block) -> _Block:
         gains = [self._parameters.tensor(w / "weight") for w in block.qk_norm or ()]
@@ -153,6 +198,14 @@ class TorchStack(RunningStack):
 
     def _any(self, w: Weights | None, dtype: torch.dtype) -> Tensor | None:
         return self._parameters.tensor(w, dtype) if w and w.exists else None
+
+
+def _extend(caches: Sequence[TorchCache], block: int, keys: Batch, values: Batch) -> tuple[Tensor, Tensor]:
+    """Append to one block of each cache, and return all its keys and values as a padded batch."""
+    for cache, k, v in zip(caches, keys.sequences(), values.sequences(), strict=True):
+        cache.pairs[block] = torch.cat([cache.pairs[block][0], k]), torch.cat([cache.pairs[block][1], v])
+    all_keys, all_values = zip(*(cache.pairs[block] for cache in caches), strict=True)
+    return Batch.of(all_keys).tensor, Batch.of(all_values).tensor
 
 
 def _added(x: Tensor, update: Tensor, branch: _Branch) -> Tensor:

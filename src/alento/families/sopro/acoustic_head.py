@@ -10,9 +10,11 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, State, scratch
 from alento.families.sopro import acoustic_networks as networks
 from alento.families.sopro.config import ModelConfig
+from alento.families.sopro.flow import solve_flow, solver_times
+from alento.nn.arrays import array_of, evaluate
+from alento.nn.ops import Value
 from alento.nn.transformer import Cache
 
-_TIME_SCALE = 1000.0
 _PROBE_TOKENS, _PROBE_FRAMES, _PROBE_PROMPT_FRAMES = 48, 192, 64
 
 
@@ -22,7 +24,6 @@ class Flow:
 
     speaker: Floats  # [1, acoustic_spk_dim]
     prompt: Floats  # [frames, mels], normalised: the frames that are given
-    times: Floats  # [steps + 1]
     modulations: Floats  # for each step
     chunk_frames: int | None  # None: one call, whose frames all see each other
     inputs: list[State]  # for each step
@@ -43,39 +44,34 @@ class AcousticHead:
         self._stack = engine.stack(stack := networks.velocity_stack(w, config), precision)
         self._bytes_per_frame = stack.cache_bytes(1, 4 if precision == "f32" else 2)
 
-    def schedule(self, steps: int) -> tuple[Floats, Floats]:
-        """The solver's times, and the stack's modulation at each step."""
-        even = np.linspace(0, 1, steps + 1, dtype=np.float32)
-        times = even + self._config.acoustic_sway_sampling_coef * (np.cos(np.pi / 2 * even) - 1 + even)
-        return times, self._engine.store.table(f"modulation-{steps}", partial(self._modulations, times[:-1]))
+    def modulations(self, steps: int) -> Floats:
+        """The stack's modulation at each of the solver's steps."""
+        return self._engine.store.table(f"modulation-{steps}", partial(self._compute_modulations, steps))
 
     def begin(self, speaker: Floats, prompt: Floats, steps: int, chunk_frames: int | None = None) -> Flow:
         caches = [self._stack.new_cache() for _ in range(steps if chunk_frames else 0)]
-        return Flow(speaker, prompt, *self.schedule(steps), chunk_frames, [State() for _ in range(steps)], caches)
+        return Flow(speaker, prompt, self.modulations(steps), chunk_frames, [State() for _ in range(steps)], caches)
 
-    def solve(self, flow: Flow, tokens: Ints, owners: Ints, noise: Floats, last: bool) -> Floats:
+    def solve(self, flow: Flow, tokens: Ints, alignment: Ints, noise: Floats, last: bool) -> Floats:
         """Solve the next `len(noise)` frames, and return those that lie past the prompt.
 
         `tokens` are the ones not given yet. Unless they are the last, they run `acoustic_pre_lookahead_frames`
-        past the frames. `owners` has each frame's token, counted from the first frame's.
+        past the frames. `alignment` has each frame's token, counted from the first frame's.
         """
         embeddings = (self._w / "semantic_token_emb.weight").read(tokens)
-        content = self._content.run(flow.content, last, embeddings=embeddings, owners=owners)
-        frames = len(noise)
-        prompt = flow.prompt[flow.frames : flow.frames + frames]
-        given = len(prompt)
-        speaker = np.repeat(flow.speaker, frames, axis=0)
-        known = np.concatenate([np.pad(prompt, ((0, frames - given), (0, 0))), content, speaker], axis=1)
-        is_prompt = (np.arange(frames) < given).astype(np.float32)[:, None]
-        mel = noise[given:]
-        for step, (time, span) in enumerate(zip(flow.times[:-1], np.diff(flow.times), strict=True)):
-            # The prompt's frames are not solved: they follow the straight path from their noise.
-            on_path = (1 - (1 - self._config.acoustic_sigma_min) * time) * noise[:given] + time * prompt
-            noisy = np.concatenate([on_path, mel])
-            x = self._input.run(flow.inputs[step], last, noisy=noisy, known=known, is_prompt=is_prompt)
-            mel = mel + span * self._velocity(flow, step, x, given)
-        flow.frames += frames
-        return mel
+        content = self._content.run(flow.content, last, embeddings=embeddings, alignment=alignment)
+        given = len(known := flow.prompt[flow.frames : flow.frames + len(noise)])
+        prompt, mask = np.zeros_like(noise), np.zeros((len(noise), 1), np.float32)
+        prompt[:given], mask[:given] = known, 1
+        conditions = {"prompt": prompt, "content": content, "speaker": flow.speaker, "mask": mask}
+
+        def velocity(step: int, noisy: Value) -> Value:
+            x = self._input.run(flow.inputs[step], last, noisy=array_of(noisy), **conditions)
+            return noisy.constant(np.concatenate([np.zeros_like(known), *self._velocities(flow, step, x, given)]))
+
+        mel = evaluate(partial(solve_flow, self._config, len(flow.inputs), velocity), noise, prompt, mask)
+        flow.frames += len(noise)
+        return mel[given:]
 
     def cache_bytes(self, flow: Flow) -> int:
         return len(flow.caches) * flow.frames * self._bytes_per_frame
@@ -86,11 +82,11 @@ class AcousticHead:
         speaker = 0.1 * rng.standard_normal((1, config.acoustic_spk_dim), np.float32)
         prompt, noise = rng.standard_normal((2, _PROBE_FRAMES, config.acoustic_mel_n_mels), np.float32)
         tokens = rng.integers(config.semantic_vocab_size, size=_PROBE_TOKENS)
-        owners = np.arange(_PROBE_FRAMES) * _PROBE_TOKENS // _PROBE_FRAMES
-        return self.solve(self.begin(speaker, prompt[:_PROBE_PROMPT_FRAMES], 2), tokens, owners, noise, True)
+        alignment = np.arange(_PROBE_FRAMES) * _PROBE_TOKENS // _PROBE_FRAMES
+        return self.solve(self.begin(speaker, prompt[:_PROBE_PROMPT_FRAMES], 2), tokens, alignment, noise, True)
 
-    def _velocity(self, flow: Flow, step: int, x: Floats, given: int) -> Floats:
-        """Of the frames from `given` on."""
+    def _velocities(self, flow: Flow, step: int, x: Floats, given: int) -> list[Floats]:
+        """Of the frames from `given` on, chunk by chunk. The prompt's frames only give their keys and values."""
         size, left_chunks = flow.chunk_frames or len(x), self._config.acoustic_num_left_chunks
         run = partial(
             self._stack.run,
@@ -99,13 +95,10 @@ class AcousticHead:
             lookback=left_chunks * size if left_chunks >= 0 else None,
         )
         spans = [(start, min(start + size, len(x))) for start in range(0, len(x), size)]
-        return np.concatenate([run(x[start:stop], keep=max(0, stop - max(start, given))) for start, stop in spans])
+        return [run(x[start:stop], keep=max(0, stop - max(start, given))) for start, stop in spans]
 
-    def _modulations(self, times: Floats) -> Floats:
-        half = self._config.acoustic_time_embed_dim // 2
-        rates = np.exp(np.arange(half, dtype=np.float32) * np.float32(-np.log(10_000) / (half - 1)))
-        angles = _TIME_SCALE * times[:, None] * rates
+    def _compute_modulations(self, steps: int) -> Floats:
         with scratch(self._engine) as once:
             network = once.network(networks.modulation_network(self._w, self._config))
-            rows = network.run(times=np.concatenate([np.sin(angles), np.cos(angles)], axis=1))
-        return rows.reshape(len(times), -1, 3, self._config.acoustic_dit_dim)
+            rows = network.run(times=solver_times(self._config, steps)[:-1, None])
+        return rows.reshape(steps, -1, 3, self._config.acoustic_dit_dim)

@@ -11,6 +11,7 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, scratch
 from alento.errors import AlentoError
 from alento.families.sopro.config import ModelConfig
+from alento.nn.arrays import evaluate
 from alento.nn.ops import Network, Value, linear, projection, rms_norm
 from alento.nn.sampling import NO_TOKEN, Sampler, not_a_number
 from alento.nn.transformer import Block, Cache, Rope, Stack
@@ -41,13 +42,12 @@ class LanguageModel:
 
     def style(self, tokens: Ints) -> Floats:
         """[style_prefix_tokens, dim]: a summary of how the reference speaks, which opens every prompt."""
-        network = self._engine.network(style_network(self._w, self._config))
-        return network.run(queries=(self._w / "style_prefix.queries").read(), x=self.embeddings[tokens])
+        return self._engine.network(style_network(self._w, self._config)).run(x=self.embeddings[tokens])
 
     def prompt(self, style: Floats, text_ids: list[int], context: Ints) -> Floats:
-        """`context` is the speech that comes just before."""
-        text = (self._w / "text_tok_emb.weight").read(np.array(text_ids[: self._config.max_text_len]))
-        return np.concatenate([style, text, self.embeddings[[*context, self._config.start_token]]])
+        return evaluate(
+            partial(prompt_layout, self._w, self._config, self.embeddings), style, np.array(text_ids), context
+        )
 
     def prefill(self, rows: Sequence[Decoding]) -> None:
         """Run each row's prompt, and draw its first token."""
@@ -78,6 +78,17 @@ class LanguageModel:
         """A token's embedding always goes through the same linear map, so the results are a table."""
         with scratch(self._engine) as once:
             return once.network(embedding_network(self._w)).run(x=(self._w / "semantic_tok_emb").weight)
+
+
+def prompt_layout(
+    w: Weights, config: ModelConfig, embeddings: Floats, style: Value, text: Value, context: Value
+) -> Value:
+    """What the stack reads before it draws a token: the style, the text, the speech just before, the start token.
+
+    `text` and `context` are token ids. `embeddings` is the table that `embedding_network` gives for all speech tokens.
+    """
+    words, start = text[:, : config.max_text_len].embed(w / "text_tok_emb.weight"), config.start_token
+    return style.concat(words, context.embed(embeddings), style.constant(embeddings[start : start + 1]), axis="time")
 
 
 def embedding_network(w: Weights) -> Network:
@@ -116,11 +127,10 @@ def language_stack(model: Weights, config: ModelConfig) -> Stack:
 
 
 def style_network(w: Weights, config: ModelConfig) -> Network:
-    dim = config.ar_model_dim
-    return Network("style", partial(_style, config.ar_heads), w / "style_prefix", {"queries": dim, "x": dim})
+    return Network("style", partial(_style, config.ar_heads), w / "style_prefix", {"x": config.ar_model_dim})
 
 
-def _style(heads: int, w: Weights, queries: Value, x: Value) -> Value:
-    x = rms_norm(x, w / "kv_norm", _EPS)
+def _style(heads: int, w: Weights, x: Value) -> Value:
+    queries, x = x.constant((w / "queries").read()), rms_norm(x, w / "kv_norm", _EPS)
     attended = linear(queries, w / "q_proj").attend(linear(x, w / "k_proj"), linear(x, w / "v_proj"), heads)
     return rms_norm(queries + linear(attended, w / "out_proj"), w / "out_norm", _EPS)

@@ -43,9 +43,9 @@ class Renderer:
     def solve(self, reference: Reference, tokens: list[int], noise: Floats, steps: int) -> Floats:
         """The mel that follows the reference's, offline. `noise` is for the frames of both."""
         all_tokens = np.concatenate([reference.tokens, tokens])
-        owners = np.arange(len(noise)) * len(all_tokens) // len(noise)
+        alignment = np.arange(len(noise)) * len(all_tokens) // len(noise)
         return self.head.solve(
-            self.head.begin(reference.speaker, reference.mel, steps), all_tokens, owners, noise, True
+            self.head.begin(reference.speaker, reference.mel, steps), all_tokens, alignment, noise, True
         )
 
     def solve_prompt(self, reference: Reference, prompt_noise: Floats, steps: int, chunk_frames: int) -> PromptState:

@@ -7,12 +7,12 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.config import SemanticConfig
-from alento.families.sopro.mel import mel_spectrogram
+from alento.families.sopro.mel import semantic_bands, semantic_mel
+from alento.nn.arrays import evaluate
 from alento.nn.ops import Network, Value, conv, layer_norm, linear
 from alento.nn.transformer import Block, Stack
 
 CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
-DYNAMIC_RANGE = 8.0  # decades of power
 
 
 def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count: int) -> Ints:
@@ -20,7 +20,7 @@ def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count
     w, config = checkpoint.semantic_encoder, checkpoint.config.semantic
     frames = -(-len(samples) // config.hop_length)
     steps = -(-frames // 2)
-    mel = _log_mel(samples, w, config, frames + CONTEXT_FRAMES)
+    mel = evaluate(lambda x: semantic_mel(semantic_bands(w, config, x)[:, : frames + CONTEXT_FRAMES]), samples[:, None])
     x = engine.network(stem_network(w, config)).run(mel=mel)
     x = engine.stack(trunk_stack(w, config)).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
     logits = engine.network(digit_network(w, config)).run(x=_stretch(x, count))
@@ -56,16 +56,9 @@ def whisper_stack(name: str, w: Weights, layers: int, heads: int, final_norm: We
     return Stack(name, blocks, heads, heads, "layer", 1e-5, "gelu", causal=False, final_norm=final_norm)
 
 
-def _log_mel(samples: Floats, w: Weights, config: SemanticConfig, frames: int) -> Floats:
-    mel = mel_spectrogram(np.pad(samples, (0, config.n_fft)), w / "frontend.mel", config.hop_length, power=2)
-    decades = np.log10(np.maximum(mel[:frames], 1e-10))
-    scaled: Floats = np.maximum(decades, decades.max() - DYNAMIC_RANGE) / 4 + 1
-    return scaled
-
-
 def _stem(w: Weights, mel: Value) -> Value:
-    x = conv(mel.pad(1, 1), w / "conv1").activate("gelu")
-    return conv(x.pad(1, 1), w / "conv2", stride=2).activate("gelu")
+    x = conv(mel.pad(1, 1), w / "conv1").apply("gelu")
+    return conv(x.pad(1, 1), w / "conv2", stride=2).apply("gelu")
 
 
 def _digit_logits(w: Weights, x: Value) -> Value:

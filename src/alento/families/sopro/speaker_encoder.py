@@ -9,8 +9,9 @@ from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.config import ModelConfig, SpeakerConfig
-from alento.families.sopro.mel import mel_spectrogram
-from alento.nn.ops import Network, Value, conv, kernel_size, linear
+from alento.families.sopro.mel import speaker_mel
+from alento.nn.arrays import evaluate
+from alento.nn.ops import Network, Value, conv, kernel_size, linear, mean, shifts, sqrt
 
 _SMOOTHING_FRAMES = 5
 
@@ -30,12 +31,12 @@ def encode_condition(checkpoint: Checkpoint, engine: Engine, samples: Floats) ->
 
 def _encode_traits(checkpoint: Checkpoint, engine: Engine, samples: Floats) -> Floats:
     w, config = checkpoint.speaker_encoder, checkpoint.config.speaker
-    mel = mel_spectrogram(samples, w / "frontend.mel", config.hop_length, power=2)
-    return engine.network(traits_network(w, config)).run(mel=np.log(np.maximum(mel, config.mel_log_floor)))
+    mel = evaluate(partial(speaker_mel, w, config), samples[:, None])
+    return engine.network(traits_network(w, config)).run(mel=mel)
 
 
 def traits_network(w: Weights, config: SpeakerConfig) -> Network:
-    """A log mel to one row: who speaks, beside how."""
+    """A log mel to one row: who speaks, and then how."""
     return Network("speaker-traits", partial(_traits, config), w, {"mel": config.n_mels})
 
 
@@ -50,38 +51,38 @@ def _speaker(model: Weights, traits: Value) -> Value:
 def _traits(config: SpeakerConfig, w: Weights, mel: Value) -> Value:
     x = _frames(mel, w, config)
 
-    attention = linear(linear(x, w / "id_pool.attn.0").activate("tanh"), w / "id_pool.attn.2").softmax(0)
-    identity = _unit_mlp(_statistics(x, attention / attention.mean(0)), w / "id_head")
+    scores = linear(linear(x, w / "id_pool.attn.0").apply("tanh"), w / "id_pool.attn.2")
+    attention = (scores - scores.reduce("max", "time")).apply("exp")
+    identity = _unit_mlp(_statistics(x, attention / mean(attention, "time")), w / "id_head")
 
-    padded = x.pad(_SMOOTHING_FRAMES // 2, _SMOOTHING_FRAMES // 2)
-    first, *rest = (padded[shift : shift + 1 - _SMOOTHING_FRAMES or None] for shift in range(_SMOOTHING_FRAMES))
-    style = _statistics(x).beside(_statistics(sum(rest, first) / _SMOOTHING_FRAMES))
+    first, *rest = shifts(x.pad(_SMOOTHING_FRAMES // 2, _SMOOTHING_FRAMES // 2), _SMOOTHING_FRAMES)
+    style = _statistics(x).concat(_statistics(sum(rest, first) / _SMOOTHING_FRAMES))
 
-    return identity.beside(_mlp(style, w / "style_head"), _mlp(style, w / "style_ctrl_head"))
+    return identity.concat(_mlp(style, w / "style_head"), _mlp(style, w / "style_ctrl_head"))
 
 
 def _frames(mel: Value, w: Weights, config: SpeakerConfig) -> Value:
     x = mel.normalise("layer", np.ones(config.n_mels, np.float32), None, 1e-5)
-    x = _group_norm(_centred_conv(x, w / "stem.0.conv"), w / "stem.1").activate("silu")
+    x = _group_norm(_centred_conv(x, w / "stem.0.conv"), w / "stem.1").apply("silu")
     stages = []
     for stage, (channels, blocks) in enumerate(zip(config.stage_channels, config.blocks_per_stage, strict=False)):
         transition = w / "transitions" / stage
         x = _centred_conv(x, transition / "conv", stride=2 if stage == 0 else 1)
-        x = _group_norm(x, transition / "norm").activate("silu")
+        x = _group_norm(x, transition / "norm").apply("silu")
         for block in range(blocks):
             dilation = config.dilation_cycle[block % len(config.dilation_cycle)]
             x = x + _residual(x, w / "stages" / stage / block, channels, dilation)
         stages.append(x)
-    return _group_norm(linear(stages[0].beside(*stages[1:]), w / "fuse.0"), w / "fuse.1").activate("silu")
+    return _group_norm(linear(stages[0].concat(*stages[1:]), w / "fuse.0"), w / "fuse.1").apply("silu")
 
 
 def _residual(x: Value, w: Weights, channels: int, dilation: int) -> Value:
     x = linear(_group_norm(x, w / "norm1"), w / "pw_in")
-    x = x[:, :channels] * x[:, channels:].activate("sigmoid")
+    x = x[..., :channels] * x[..., channels:].apply("sigmoid")
     x = _centred_conv(x, w / "dw.conv", dilation=dilation, groups=channels)
-    x = _group_norm(x, w / "norm2").activate("silu")
-    excitation = linear(linear(x.mean(0), w / "se.net.1").activate("silu"), w / "se.net.3")
-    return linear(x * excitation.activate("sigmoid"), w / "pw_out")
+    x = _group_norm(x, w / "norm2").apply("silu")
+    excitation = linear(linear(mean(x, "time"), w / "se.net.1").apply("silu"), w / "se.net.3")
+    return linear(x * excitation.apply("sigmoid"), w / "pw_out")
 
 
 def _centred_conv(x: Value, w: Weights, stride: int = 1, dilation: int = 1, groups: int = 1) -> Value:
@@ -91,23 +92,23 @@ def _centred_conv(x: Value, w: Weights, stride: int = 1, dilation: int = 1, grou
 
 def _group_norm(x: Value, w: Weights) -> Value:
     """One group: over all the frames and channels at once."""
-    centred = x - x.mean(1).mean(0)
-    deviation = ((centred * centred).mean(1).mean(0) + 1e-5).sqrt()
+    centred = x - mean(mean(x, "channels"), "time")
+    deviation = sqrt(mean(mean(centred * centred, "channels"), "time") + 1e-5)
     return centred / deviation * w.weight + (w / "bias").read()
 
 
 def _statistics(x: Value, weight: Value | float = 1.0) -> Value:
-    """Each channel's mean beside its deviation. The weights average 1."""
-    mean = (x * weight).mean(0)
-    centred = x - mean
-    return mean.beside((centred * centred * weight).mean(0).sqrt(1e-6))
+    """Each channel's mean, and then its deviation. The weights average 1."""
+    average = mean(x * weight, "time")
+    centred = x - average
+    return average.concat(sqrt(mean(centred * centred * weight, "time"), 1e-6))
 
 
 def _mlp(x: Value, w: Weights) -> Value:
-    return linear(linear(x, w / 0).activate("silu"), w / 3)
+    return linear(linear(x, w / 0).apply("silu"), w / 3)
 
 
 def _unit_mlp(x: Value, w: Weights) -> Value:
     """With its output scaled to length 1."""
     y, width = _mlp(x, w), (w / "3.weight").shape[0]
-    return y / ((y * y).mean(1) * width).sqrt(1e-24)
+    return y / sqrt(mean(y * y, "channels") * width, 1e-24)

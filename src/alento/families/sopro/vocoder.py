@@ -5,67 +5,61 @@ from functools import partial
 
 import numpy as np
 
-from alento.arrays import Array, Floats
-from alento.audio.spectra import InverseStft
+from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
-from alento.engines.engine import Engine, State
+from alento.engines.engine import Engine, RunningNetwork, State
 from alento.families.sopro.config import Config, VocoderConfig
 from alento.families.sopro.layout import VOCODER_KERNEL
-from alento.families.sopro.mel import mel_spectrogram
+from alento.families.sopro.mel import acoustic_mel
+from alento.nn.arrays import evaluate
 from alento.nn.ops import Network, Value, conv, layer_norm, linear
+from alento.nn.signal import inverse_stft, istft_lookahead
+
+CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener
 
 _EPS = 1e-6
-CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener
+_MAX_CHUNK_FRAMES = 192  # in one call, so that a long segment's activations stay in the CPU's cache
 
 
 class Vocoder:
     """Mels here are normalised, as the acoustic head takes and gives them."""
 
     def __init__(self, w: Weights, config: Config, engine: Engine) -> None:
-        self._w, self._config = w, config.vocoder
-        self.mean = np.array(config.model.acoustic_mel_mean, np.float32)
-        self.std = np.array(config.model.acoustic_mel_std, np.float32)
-        limit = self._config.band_limit_hz
-        self.bins = math.ceil(limit * self._config.n_fft / config.sample_rate) if limit > 0 else None
-        self._network = engine.network(vocoder_network(w, self._config))
+        self._w, self._config = w, config
+        self._network = engine.network(vocoder_network(w, config))
 
     def analyse(self, samples: Floats) -> Floats:
-        mel = mel_spectrogram(samples, self._w / "feature_extractor.mel_spec", self._config.hop_length, power=1)
-        normalised: Floats = (np.log(np.maximum(mel, 1e-7)) - self.mean) / self.std
-        return normalised
+        return evaluate(partial(acoustic_mel, self._w, self._config), samples[:, None])
 
-    def begin(self, reference: Floats) -> "Vocoding":
-        inverse = InverseStft((self._w / "head.istft.window").read(), self._config.hop_length)
-        context = reference[-CONTEXT_FRAMES:]
-        delay = sum(_lookaheads(self._config))
-        return Vocoding(self, inverse, context, len(context) * self._config.hop_length, delay)
-
-    def spectra(self, mel: Floats, state: State, last: bool) -> Array:
-        log_magnitude, phase = np.split(self._network.run(state, last, mel=mel * self.std + self.mean), 2, axis=1)
-        magnitude = np.exp(np.minimum(log_magnitude, math.log(self._config.max_magnitude)))
-        spectra = np.empty(phase.shape, np.complex64)
-        spectra.real, spectra.imag = magnitude * np.cos(phase), magnitude * np.sin(phase)
-        return spectra[:, : self.bins]  # the inverse transform takes missing bins as zero
+    def begin(self, reference: Floats) -> "VocoderStream":
+        return VocoderStream(self._network, self._config.vocoder, reference[-CONTEXT_FRAMES:])
 
 
-class Vocoding:
-    """One stretch of speech on its way through the vocoder, whole or in pieces."""
+class VocoderStream:
+    """One stretch of speech on its way through the vocoder, whole or in chunks."""
 
-    def __init__(self, vocoder: Vocoder, inverse: InverseStft, context: Floats, unheard: int, delay: int) -> None:
-        self._vocoder, self._inverse, self._state = vocoder, inverse, State()
+    def __init__(self, network: RunningNetwork, config: VocoderConfig, context: Floats) -> None:
+        self._network, self._state = network, State()
         self._waiting = context  # frames
-        self._unheard = unheard  # samples still to be dropped
-        self._delay = delay  # frames by which the output trails the input
+        self._unheard = unheard_samples(config, len(context))  # that are still to be dropped
+        self._delay = sum(_lookaheads(config)) + istft_lookahead(config.n_fft, config.hop_length)  # frames
 
     def push(self, mel: Floats, last: bool) -> Floats:
         self._waiting = np.concatenate([self._waiting, mel])
         if not last and len(self._waiting) <= self._delay:  # too few to reach the last layer
             return np.zeros(0, np.float32)
-        samples = self._inverse.push(self._vocoder.spectra(self._waiting, self._state, last), last)
+        *chunks, final = np.split(self._waiting, range(_MAX_CHUNK_FRAMES, len(self._waiting), _MAX_CHUNK_FRAMES))
+        run = partial(self._network.run, self._state)
+        samples = np.concatenate([*(run(False, mel=chunk) for chunk in chunks), run(last, mel=final)]).ravel()
         heard = samples[self._unheard :]
         self._waiting, self._delay = mel[:0], 0
         self._unheard -= len(samples) - len(heard)
         return heard
+
+
+def unheard_samples(config: VocoderConfig, context_frames: int) -> int:
+    """Those of the context, and the hop before the first frame's centre."""
+    return (context_frames + 1) * config.hop_length
 
 
 def _lookaheads(config: VocoderConfig) -> list[int]:
@@ -75,18 +69,28 @@ def _lookaheads(config: VocoderConfig) -> list[int]:
     return [VOCODER_KERNEL // 2] * (1 + config.num_layers)
 
 
-def vocoder_network(w: Weights, config: VocoderConfig) -> Network:
-    """[frames, mels] to each bin's log magnitude beside each bin's phase."""
-    return Network("vocoder", partial(_backbone, config), w, {"mel": config.n_mels})
+def vocoder_network(w: Weights, config: Config) -> Network:
+    """[batch, frames, mels] to samples, [batch, frames, hop_length]."""
+    return Network("vocoder", partial(_vocoder, config), w, {"mel": config.vocoder.n_mels})
+
+
+def _vocoder(config: Config, w: Weights, mel: Value) -> Value:
+    own, bins = config.vocoder, config.vocoder.n_fft // 2 + 1
+    log_mel = mel * np.array(config.model.acoustic_mel_std) + np.array(config.model.acoustic_mel_mean)
+    spectra = linear(_backbone(own, w / "backbone", log_mel), w / "head.out")
+    magnitude, phase = spectra[..., :bins].combine("min", math.log(own.max_magnitude)).apply("exp"), spectra[..., bins:]
+    if own.band_limit_hz > 0:
+        magnitude *= (np.arange(bins) < own.band_limit_hz * own.n_fft / config.sample_rate).astype(np.float32)
+    window = (w / "head.istft.window").read()
+    return inverse_stft(magnitude * phase.apply("cos"), magnitude * phase.apply("sin"), window, own.hop_length)
 
 
 def _backbone(config: VocoderConfig, w: Weights, mel: Value) -> Value:
-    trunk = w / "backbone"
     first, *rest = ((VOCODER_KERNEL - 1 - after, after) for after in _lookaheads(config))
-    x = layer_norm(conv(mel.in_context(*first), trunk / "embed"), trunk / "norm", _EPS)
+    x = layer_norm(conv(mel.with_streaming_context(*first), w / "embed"), w / "norm", _EPS)
     for index, (before, after) in enumerate(rest):
-        block, x = trunk / "convnext" / index, x.in_context(before, after)
+        block, x = w / "convnext" / index, x.with_streaming_context(before, after)
         y = layer_norm(conv(x, block / "dwconv", groups=config.dim), block / "norm", _EPS)
-        y = linear(linear(y, block / "pwconv1").activate("gelu"), block / "pwconv2")
-        x = x[before : -after or None] + y * (block / "gamma").read()
-    return linear(layer_norm(x, trunk / "final_layer_norm", _EPS), w / "head.out")
+        y = linear(linear(y, block / "pwconv1").apply("gelu"), block / "pwconv2")
+        x = x[:, before : -after or None] + y * (block / "gamma").read()
+    return layer_norm(x, w / "final_layer_norm", _EPS)

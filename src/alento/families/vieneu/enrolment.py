@@ -1,6 +1,7 @@
 """The steps from a recording to a speaker embedding, around two published ONNX files."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import soxr
@@ -8,7 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from alento.arrays import Floats
 from alento.audio.levels import frame_rms, gain
-from alento.audio.spectra import InverseStft, apply_filterbank, stft
+from alento.audio.spectra import apply_filterbank, stft
+from alento.nn.arrays import evaluate
+from alento.nn.signal import inverse_stft
 
 DENOISER_RATE = 44_100
 
@@ -37,9 +40,9 @@ def denoise(samples: Floats, network: Callable[[dict[str, Floats]], list[Floats]
     spectra = stft(np.pad(samples / peak, (0, _DENOISER_TAIL)), window, _DENOISER_FFT, _DENOISER_HOP)[:-1].T[None]
     parts = {"mag": np.abs(spectra), "cos": np.cos(np.angle(spectra)), "sin": np.sin(np.angle(spectra))}
     magnitude, cos, sin = network({name: np.ascontiguousarray(part, np.float32) for name, part in parts.items()})
-    cleaned = (magnitude * (cos + 1j * sin))[0].T
-    inverse = InverseStft(window.astype(np.float32), _DENOISER_HOP)
-    return peak * inverse.push(np.concatenate([cleaned, cleaned[-1:]]), last=True)[: len(samples)]
+    real, imaginary = (np.pad((magnitude * part)[0].T, ((0, 1), (0, 0)), "edge") for part in (cos, sin))
+    cleaned = evaluate(partial(inverse_stft, window=window.astype(np.float32), hop=_DENOISER_HOP), real, imaginary)
+    return peak * cleaned[1:].ravel()[: len(samples)]
 
 
 def filterbank_features(samples: Floats, rate: int) -> Floats:

@@ -45,7 +45,7 @@ def latent_network(w: Weights, config: QuantiserConfig) -> Network:
 def _latents(config: QuantiserConfig, w: Weights, entries: Value) -> Value:
     dim = config.codebook_dim
     first, *rest = (
-        entries[:, book * dim : (book + 1) * dim].affine(*_weight_normed(w / "quantizers" / book / "out_proj"))
+        entries[..., book * dim : (book + 1) * dim].affine(*_weight_normed(w / "quantizers" / book / "out_proj"))
         for book in range(config.num_quantizers)
     )
     return sum(rest, first).affine(*_weight_normed(w / "output_proj"))

@@ -1,16 +1,15 @@
 """From a cropped and levelled recording to all that the other graphs need of a voice."""
 
-import math
-
 import numpy as np
 
-from alento.engines.onnx.recording import Recorded
+from alento.engines.onnx.program import Program, call
+from alento.engines.onnx.recording import Recorded, recorded
 from alento.engines.onnx.stack_graph import through_stack
 from alento.families.sopro import Sopro, semantic_encoder, speaker_encoder
+from alento.families.sopro.browser.resampling import divided_up, resampled
 from alento.families.sopro.checkpoint import Checkpoint
 from alento.families.sopro.language_model import style_network
-from alento.web.graphs.program import Program, call
-from alento.web.graphs.signals import divided_up, mel_spectrogram, resampled
+from alento.families.sopro.mel import acoustic_mel, semantic_bands, semantic_mel, speaker_mel
 
 
 def record_voice(program: Program, sopro: Sopro) -> None:
@@ -18,20 +17,15 @@ def record_voice(program: Program, sopro: Sopro) -> None:
     signal = program.matrix("samples", 1)
     tokens = _tokens(program, checkpoint, signal)
 
-    bands = mel_spectrogram(
-        program, signal, checkpoint.vocoder / "feature_extractor.mel_spec", config.vocoder.hop_length, power=1
-    )
-    vocoder = sopro.renderer.vocoder
-    mel = (_log(bands, 1e-7) - vocoder.mean) / vocoder.std
+    with program.in_float32():
+        mel = recorded(acoustic_mel(checkpoint.vocoder, config, signal))
     whole_tokens = op("Div", program.length(mel.name), [config.frames_per_token])
     prompt = mel.op("Slice", [0], op("Mul", whole_tokens, [config.frames_per_token]))
 
-    queries = (checkpoint.model / "style_prefix.queries").read()
-    style = call(
-        style_network(checkpoint.model, config.model),
-        queries=program.value(op("Identity", queries), queries.shape[1]),
-        x=program.look_up(sopro.language_model.embeddings, op("Slice", tokens, [0], [config.generation.style_tokens])),
+    styled = program.look_up(
+        sopro.language_model.embeddings, op("Slice", tokens, [0], [config.generation.style_tokens])
     )
+    style = call(style_network(checkpoint.model, config.model), x=styled)
     program.results(prompt=prompt.name, style=style.name, speaker=_speaker(program, checkpoint, signal).name)
     program.results(
         np.int64,
@@ -45,9 +39,9 @@ def _tokens(program: Program, checkpoint: Checkpoint, signal: Recorded) -> str:
     narrow = resampled(program, signal, checkpoint.config.sample_rate, config.sample_rate)
     frames = divided_up(program, program.length(narrow.name), config.hop_length)
     steps = divided_up(program, frames, 2)
-    bands = mel_spectrogram(program, narrow.pad(0, config.n_fft), w / "frontend.mel", config.hop_length, power=2)
-    decades = _log(bands.op("Slice", [0], op("Add", frames, [semantic_encoder.CONTEXT_FRAMES])), 1e-10) / math.log(10)
-    mel = decades.op("Max", decades.op("ReduceMax") - semantic_encoder.DYNAMIC_RANGE) / 4.0 + 1.0
+    with program.in_float32():
+        bands = recorded(semantic_bands(w, config, narrow))
+    mel = semantic_mel(bands.op("Slice", [0], op("Add", frames, [semantic_encoder.CONTEXT_FRAMES])))
 
     x = call(semantic_encoder.stem_network(w, config), mel=mel).op("Slice", [0], steps)
     x += program.look_up((w / "pos_emb").read(), program.counting(steps))
@@ -68,10 +62,7 @@ def _tokens(program: Program, checkpoint: Checkpoint, signal: Recorded) -> str:
 def _speaker(program: Program, checkpoint: Checkpoint, signal: Recorded) -> Recorded:
     w, config = checkpoint.speaker_encoder, checkpoint.config.speaker
     narrow = resampled(program, signal, checkpoint.config.sample_rate, config.sample_rate)
-    bands = mel_spectrogram(program, narrow, w / "frontend.mel", config.hop_length, power=2)
-    traits = call(speaker_encoder.traits_network(w, config), mel=_log(bands, config.mel_log_floor))
+    with program.in_float32():
+        mel = speaker_mel(w, config, narrow)
+    traits = call(speaker_encoder.traits_network(w, config), mel=mel)
     return call(speaker_encoder.speaker_network(checkpoint.model, checkpoint.config.model), traits=traits)
-
-
-def _log(x: Recorded, floor: float) -> Recorded:
-    return x.op("Max", np.array(floor, np.float32)).op("Log")

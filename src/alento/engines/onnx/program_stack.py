@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from alento.engines.onnx.graph import element_type
+from alento.engines.onnx.program import Program
 from alento.engines.onnx.recording import Recorded
 from alento.engines.onnx.session import STATE_PREFIX
 from alento.engines.onnx.stack_graph import kept, through_stack
 from alento.nn.transformer import Stack
-from alento.web.graphs.program import Program
 
 
 def cache_inputs(program: Program, stack: Stack, name: str) -> list[str]:

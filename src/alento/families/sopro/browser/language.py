@@ -11,12 +11,12 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.engines.onnx.graph import element_type
-from alento.engines.onnx.recording import END, Recorded
+from alento.engines.onnx.program import Program
+from alento.engines.onnx.program_stack import cache_inputs, through_cached_stack
+from alento.engines.onnx.recording import END, Recorded, recorded
 from alento.engines.onnx.session import STATE_PREFIX
 from alento.families.sopro import Sopro
-from alento.families.sopro.language_model import language_stack
-from alento.web.graphs.attention import cache_inputs, through_cached_stack
-from alento.web.graphs.program import Program
+from alento.families.sopro.language_model import language_stack, prompt_layout
 
 _COLDEST = 1e-20  # stands for a temperature of 0
 
@@ -42,10 +42,11 @@ def record_language(program: Program, sopro: Sopro, int8: bool) -> None:
         goes_on = op("Squeeze", op("Less", token, [model.end_token]))
         return goes_on, [op("Slice", prefix, [0], [0]), token, op("Concat", tokens, token, axis=0), *grown]
 
-    text = program.look_up((w / "text_tok_emb").weight, program.integers("text"))
-    prefix = op("Concat", program.matrix("style", stack.width).name, text.name, axis=0)
-    latest = op("Slice", op("Concat", [model.start_token], drawn, axis=0), [-1], [END])
-    pending = op("Concat", program.integers("context"), latest, axis=0)
+    ids = (program.value(program.integers(name), 0) for name in ("text", "context"))
+    prompt = prompt_layout(w, model, sopro.language_model.embeddings, program.matrix("style", stack.width), *ids)
+    # After the first call the prompt is its start token alone, and the latest token takes its place.
+    pending = op("Slice", drawn, [-1], [END])
+    prefix = op("Slice", recorded(prompt).name, program.length(pending), [END])
     carried = {prefix: np.float32, pending: np.int64, drawn: np.int64} | dict.fromkeys(cache, np.float32)
     _, _, tokens, *grown = program.loop(program.length(draws), carried, step)
 

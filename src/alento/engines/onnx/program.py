@@ -1,7 +1,8 @@
-"""A graph that holds several networks, and the arithmetic and the loops around them."""
+"""A graph for the browser: it holds several networks, and the arithmetic and the loops around them."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -11,10 +12,13 @@ from numpy.typing import DTypeLike
 from onnx import ValueInfoProto, helper
 
 from alento.arrays import Array, Floats
+from alento.checkpoints.weights import Weights
 from alento.engines.onnx.graph import Graph, element_type
-from alento.engines.onnx.recording import Recorded
+from alento.engines.onnx.recording import Recorded, recorded
 from alento.engines.quantise import Blocks, quantise
-from alento.nn.ops import Network
+from alento.nn.ops import Network, Value
+
+_SMALL_MATRIX = 4096  # numbers; narrowing so few saves nothing
 
 
 class Program(Graph):
@@ -43,8 +47,15 @@ class Program(Graph):
     def value(self, tensor: str, width: int) -> Recorded:
         return Widened(self, tensor, width, int8=False)
 
-    def look_up(self, table: Floats, rows: str) -> Recorded:
-        return self.value(self.op("Gather", table, rows), table.shape[1])
+    def look_up(self, table: Weights | Floats, rows: str) -> Recorded:
+        return self.value(rows, 0).embed(table)
+
+    @contextmanager
+    def in_float32(self) -> Iterator[None]:
+        """Matrices that are recorded in the block are not narrowed, as filterbanks and windows must not be."""
+        compact, self._compact = self._compact, False
+        yield
+        self._compact = compact
 
     def length(self, tensor: str, axis: int = 0) -> str:
         """[1], as are all the counts here."""
@@ -84,7 +95,7 @@ class Program(Graph):
     def _constant(self, value: Array | list[int]) -> str:
         """A network that is recorded twice is stored once."""
         array = np.array(value, np.int64) if isinstance(value, list) else value
-        narrow = self._compact and array.dtype == np.float32 and array.ndim > 1
+        narrow = self._compact and array.dtype == np.float32 and array.ndim > 1 and array.size > _SMALL_MATRIX
         key = (array.dtype, array.shape, hashlib.sha256(array.tobytes()).digest())
         if key not in self._stored:
             self._stored[key] = self.exact(array.astype(np.float16) if narrow else array)
@@ -103,7 +114,6 @@ class Widened(Recorded):
         return replace(self.op("Gemm", graph.op("Slice", rows, [0], [inputs], [1]), bias, transB=1), width=outputs)
 
 
-def call(network: Network, int8: bool = False, /, **inputs: Recorded) -> Recorded:
-    result = network.forward(network.weights, **{name: replace(x, int8=int8) for name, x in inputs.items()})
-    assert isinstance(result, Recorded)
-    return replace(result, int8=False)
+def call(network: Network, int8: bool = False, /, **inputs: Value) -> Recorded:
+    values = {name: replace(recorded(x), int8=int8) for name, x in inputs.items()}
+    return replace(recorded(network.forward(network.weights, **values)), int8=False)
