@@ -14,7 +14,8 @@ class Tokenizer:
         raw = read_config(path)
         try:
             model, words = raw["model"], raw["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
-            merges = [tuple(merge.split(" ") if isinstance(merge, str) else merge) for merge in model["merges"]]
+            pairs = (merge.split(" ") if isinstance(merge, str) else merge for merge in model["merges"])
+            merges = [(left, right) for left, right in pairs]
             self._bpe = tokenizers.Tokenizer(models.BPE(model["vocab"], merges, unk_token=model["unk_token"]))
             split = pre_tokenizers.Split(tokenizers.Regex(words), "isolated")
         except Exception as error:  # `tokenizers` raises the base class
