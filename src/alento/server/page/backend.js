@@ -8,26 +8,26 @@ export const backend = {
   changesSpeed: true,
 
   async voices() {
-    return (await (await ask(VOICES)).json()).voices;
+    return (await (await call(VOICES)).json()).voices;
   },
 
   async addVoice(name, clip, language) {
     const body = new FormData();
     for (const [field, value] of Object.entries({ name, language, audio_sample: clip })) body.set(field, value);
-    return (await ask(VOICES, { method: "POST", body })).json();
+    return (await call(VOICES, { method: "POST", body })).json();
   },
 
   async exportVoice(id) {
-    return new File([await (await ask(`${VOICES}/${encodeURIComponent(id)}/export`)).blob()], `${id}.voice`);
+    return new File([await (await call(`${VOICES}/${encodeURIComponent(id)}/export`)).blob()], `${id}.voice`);
   },
 
   async removeVoice(id) {
-    await ask(`${VOICES}/${encodeURIComponent(id)}`, { method: "DELETE" });
+    await call(`${VOICES}/${encodeURIComponent(id)}`, { method: "DELETE" });
   },
 
-  async *speak({ text, ...manner }, signal, warn) {
-    const body = JSON.stringify({ input: text, response_format: "pcm", stream_format: "sse", ...manner });
-    for await (const event of events(await ask("v1/audio/speech", { method: "POST", body, signal }))) {
+  async *speak({ text, ...settings }, signal, warn) {
+    const body = JSON.stringify({ input: text, response_format: "pcm", stream_format: "sse", ...settings });
+    for await (const event of events(await call("v1/audio/speech", { method: "POST", body, signal }))) {
       if (event.type === "error") throw new Error(event.error.message);
       if (event.type === "speech.audio.done") return event.warnings.forEach(warn);
       yield new Int16Array(Uint8Array.from(atob(event.audio), (byte) => byte.charCodeAt(0)).buffer);
@@ -36,7 +36,7 @@ export const backend = {
   },
 
   async waitingFor() {
-    for (const { id, status, download } of (await (await ask("v1/models")).json()).data) {
+    for (const { id, status, download } of (await (await call("v1/models")).json()).data) {
       if (status === "loading") return { label: `Getting ${id} ready` };
       if (download) return { label: `Downloading ${download.file} for ${id}`, share: download.done / download.total };
     }
@@ -49,7 +49,7 @@ export const backend = {
  * @param {RequestInit} [request]
  * @returns {Promise<Response>}
  */
-async function ask(path, request = {}) {
+async function call(path, request = {}) {
   const key = localStorage.getItem("api-key");
   const headers = new Headers(key ? { Authorization: `Bearer ${key}` } : {});
   const response = await fetch(path, { ...request, headers }).catch(() => {
@@ -59,7 +59,7 @@ async function ask(path, request = {}) {
   const typed = response.status === 401 && prompt("This server needs its API key.")?.replace(/[^ -~]/g, "");
   if (!typed) throw new Error((await response.json()).error.message);
   localStorage.setItem("api-key", typed);
-  return ask(path, request);
+  return call(path, request);
 }
 
 /** @param {Response} response */

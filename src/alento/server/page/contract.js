@@ -8,7 +8,7 @@ export const RATE = 24000;
  * @property {string} id
  * @property {"default" | "saved" | "preset"} kind
  *
- * @typedef {object} Wish
+ * @typedef {object} SpeechRequest
  * @property {string} text
  * @property {string} voice
  * @property {string} language  A code, or nothing to leave it to the voice.
@@ -25,6 +25,6 @@ export const RATE = 24000;
  * @property {(name: string, clip: File, language: string) => Promise<{id: string, warnings: string[]}>} addVoice
  * @property {(id: string) => Promise<File>} exportVoice
  * @property {(id: string) => Promise<void>} removeVoice
- * @property {(wish: Wish, stop: AbortSignal, warn: (warning: string) => void) => AsyncIterable<Int16Array>} speak
+ * @property {(request: SpeechRequest, stop: AbortSignal, warn: (warning: string) => void) => AsyncIterable<Int16Array>} speak
  * @property {() => Promise<Wait | undefined>} waitingFor
  */

@@ -54,7 +54,7 @@ export function refill(list, rows, fallback) {
  * @param {HTMLSelectElement} select
  * @param {string[]} codes
  */
-export function offerLanguages(select, codes) {
+export function listLanguages(select, codes) {
   const names = new Intl.DisplayNames("en", { type: "language" });
   select.replaceChildren(new Option("Automatic", ""), ...codes.map((code) => new Option(names.of(code), code)));
 }

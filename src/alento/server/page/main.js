@@ -1,14 +1,14 @@
 // Typing, speaking and stopping.
 
 import { backend } from "./backend.js";
-import { element, make, offerLanguages, reporting } from "./dom.js";
+import { element, listLanguages, make, reporting } from "./dom.js";
 import { Player } from "./player.js";
 import { join } from "./samples.js";
-import { newId, Sayings } from "./sayings.js";
+import { newId, Utterances } from "./utterances.js";
 import { manageVoices } from "./voices.js";
 import { showWaiting } from "./waiting.js";
 
-/** @typedef {import("./sayings.js").Saying} Saying */
+/** @typedef {import("./utterances.js").Utterance} Utterance */
 
 const MAX_CHARACTERS = 10000; // about ten minutes, all of which the history keeps
 
@@ -17,53 +17,56 @@ const text = element("text", HTMLTextAreaElement);
 const problem = element("problem", HTMLElement);
 const [voice, language, speed] = ["voice", "language", "speed"].map((id) => element(id, HTMLSelectElement));
 const player = new Player(element("waveform", HTMLCanvasElement), showState);
-const sayings = new Sayings(say);
-const remember = reporting(problem, (/** @type {Saying} */ saying) => sayings.remember(saying));
+const utterances = new Utterances(say);
+const addToHistory = reporting(problem, (/** @type {Utterance} */ utterance) => utterances.addToHistory(utterance));
 
-let stopper = new AbortController();
+let controller = new AbortController();
 let queue = Promise.resolve();
 let unfinished = 0;
 
-/** @param {Saying} saying  Said after whatever is being said. */
-function say(saying) {
-  const { signal } = stopper;
+/** @param {Utterance} utterance  Said after whatever is being said. */
+function say(utterance) {
+  const { signal } = controller;
   problem.textContent = "";
   player.wake();
   unfinished += 1;
   queue = queue
     .then(
-      reporting(problem, () => signal.aborted || (saying.take ? player.play(saying.take) : voiceAnew(saying, signal))),
+      reporting(
+        problem,
+        () => signal.aborted || (utterance.take ? player.play(utterance.take) : synthesize(utterance, signal)),
+      ),
     )
     .then(() => {
       unfinished -= 1;
       showState();
     });
   showState();
-  if (!saying.take) setTimeout(() => remember(saying)); // after the request is on its way
+  if (!utterance.take) setTimeout(() => addToHistory(utterance)); // after the request is on its way
 }
 
 /**
- * @param {Saying} saying
+ * @param {Utterance} utterance
  * @param {AbortSignal} signal
  */
-async function voiceAnew(saying, signal) {
-  const { id, take, ...wish } = saying;
+async function synthesize(utterance, signal) {
+  const { id, take, ...request } = utterance;
   const [started, endWaiting] = [performance.now(), showWaiting()];
   const chunks = [];
   const warn = (/** @type {string} */ warning) => problem.append(problem.textContent && "; ", warning);
   try {
-    for await (const chunk of backend.speak(wish, signal, warn)) {
+    for await (const chunk of backend.speak(request, signal, warn)) {
       signal.throwIfAborted();
       player.play(chunk);
       if (chunks.push(chunk) > 1) continue;
       endWaiting();
       element("timing", HTMLElement).textContent = `First audio in ${Math.round(performance.now() - started)} ms`;
     }
-    saying.take = join(chunks);
-    remember(saying);
+    utterance.take = join(chunks);
+    addToHistory(utterance);
   } catch (error) {
     if (signal.aborted) return;
-    text.value ||= saying.text;
+    text.value ||= utterance.text;
     throw error;
   } finally {
     endWaiting();
@@ -71,8 +74,8 @@ async function voiceAnew(saying, signal) {
 }
 
 function stop() {
-  stopper.abort();
-  stopper = new AbortController();
+  controller.abort();
+  controller = new AbortController();
   player.stop();
   showState();
 }
@@ -81,7 +84,7 @@ function showState() {
   composer.classList.toggle("busy", unfinished > 0 || player.playing);
 }
 
-function manner() {
+function settings() {
   return { voice: voice.value, language: language.value, speed: Number(speed.value) };
 }
 
@@ -89,7 +92,7 @@ function manner() {
 async function warmUp() {
   if (voice.selectedOptions[0]?.dataset.kind !== "saved") return;
   const [done, endWaiting] = [new AbortController(), showWaiting()];
-  const speech = backend.speak({ ...manner(), text: "Hello, and good morning to you." }, done.signal, () => {});
+  const speech = backend.speak({ ...settings(), text: "Hello, and good morning to you." }, done.signal, () => {});
   await Promise.allSettled([speech[Symbol.asyncIterator]().next()]);
   done.abort();
   endWaiting();
@@ -99,7 +102,7 @@ async function warmUp() {
  * @param {import("./contract.js").Voice[]} voices
  * @param {string} [added]
  */
-function offerVoices(voices, added) {
+function listVoices(voices, added) {
   if (added) localStorage.setItem("voice", added);
   const chosen = localStorage.getItem("voice") ?? voices.find(({ kind }) => kind === "saved")?.id;
   const groups = Object.entries({ saved: "Your voices", default: "Ready-made", preset: "Vietnamese presets" });
@@ -118,14 +121,14 @@ composer.onsubmit = reporting(problem, (event) => {
   event.preventDefault();
   text.focus();
   if (text.value.length > MAX_CHARACTERS) throw new Error(`that is over ${MAX_CHARACTERS} characters; say it in parts`);
-  if (text.value.trim()) say({ id: newId(), text: text.value.trim(), ...manner() });
+  if (text.value.trim()) say({ id: newId(), text: text.value.trim(), ...settings() });
   text.value = "";
 });
 
 text.onkeydown = (event) => {
   if (event.isComposing) return;
   if (event.key === "Enter" && !event.shiftKey) composer.requestSubmit();
-  else if (event.key === "ArrowUp" && !text.value) text.value = sayings.history.at(-1)?.text ?? "";
+  else if (event.key === "ArrowUp" && !text.value) text.value = utterances.history.at(-1)?.text ?? "";
   else return;
   event.preventDefault();
 };
@@ -133,7 +136,7 @@ text.onkeydown = (event) => {
 document.onkeydown = (event) => {
   if (event.key === "Escape") stop();
   const digit = event.altKey && !event.ctrlKey && /^Digit([1-9])$/.exec(event.code);
-  const phrase = digit && sayings.phrases[Number(digit[1]) - 1];
+  const phrase = digit && utterances.phrases[Number(digit[1]) - 1];
   if (!phrase) return;
   event.preventDefault();
   say(phrase);
@@ -141,11 +144,11 @@ document.onkeydown = (event) => {
 
 element("stop", HTMLElement).onclick = stop;
 element("speed-setting", HTMLElement).hidden = !backend.changesSpeed;
-offerLanguages(language, backend.languages);
+listLanguages(language, backend.languages);
 for (const select of [voice, language, speed]) {
   select.value = localStorage.getItem(select.id) ?? select.value;
   select.onchange = () => localStorage.setItem(select.id, select.value);
 }
 voice.addEventListener("change", warmUp);
 text.focus();
-reporting(problem, () => Promise.all([sayings.load(), manageVoices(offerVoices)]))();
+reporting(problem, () => Promise.all([utterances.load(), manageVoices(listVoices)]))();

@@ -6,7 +6,7 @@
 let opened;
 
 /** @template {{id: string}} Item */
-export class Shelf {
+export class Store {
   /** @param {Name} name */
   constructor(name) {
     this.name = name;
@@ -14,17 +14,17 @@ export class Shelf {
 
   /** @returns {Promise<Item[]>} In the order of their ids. */
   all() {
-    return this.#ask("readonly", (store) => store.getAll());
+    return this.#transact("readonly", (store) => store.getAll());
   }
 
   /** @param {Item} item */
   put(item) {
-    return this.#ask("readwrite", (store) => store.put(item));
+    return this.#transact("readwrite", (store) => store.put(item));
   }
 
   /** @param {string} id */
   remove(id) {
-    return this.#ask("readwrite", (store) => store.delete(id));
+    return this.#transact("readwrite", (store) => store.delete(id));
   }
 
   /**
@@ -33,12 +33,12 @@ export class Shelf {
    * @param {(store: IDBObjectStore) => IDBRequest<Result>} request
    * @returns {Promise<Result>}
    */
-  async #ask(mode, request) {
+  async #transact(mode, request) {
     opened ??= open();
     const transaction = (await opened).transaction(this.name, mode);
-    const asked = request(transaction.objectStore(this.name));
+    const pending = request(transaction.objectStore(this.name));
     return new Promise((resolve, reject) => {
-      transaction.oncomplete = () => resolve(asked.result);
+      transaction.oncomplete = () => resolve(pending.result);
       transaction.onabort = () => reject(new Error("the browser would not store that; free some disk space"));
     });
   }

@@ -1,9 +1,9 @@
 // The dialog that adds, exports and deletes voices.
 
 import { backend } from "./backend.js";
-import { action, download, element, make, offerLanguages, refill, reporting } from "./dom.js";
+import { action, download, element, listLanguages, make, refill, reporting } from "./dom.js";
 import { startRecording } from "./recorder.js";
-import { Shelf } from "./store.js";
+import { Store } from "./store.js";
 import { showWaiting } from "./waiting.js";
 
 const MAX_RECORDING_SECONDS = 300;
@@ -17,8 +17,8 @@ const record = element("record", HTMLButtonElement);
 const chooser = element("file", HTMLInputElement);
 const add = element("add", HTMLButtonElement);
 
-/** @type {Shelf<{id: string, file: File}>} A recording is kept from the moment it is made until it is a voice. */
-const drafts = new Shelf("clips");
+/** @type {Store<{id: string, file: File}>} A recording is kept from the moment it is made until it is a voice. */
+const drafts = new Store("clips");
 /** @type {File | undefined} */
 let clip;
 /** @type {(() => Promise<void>) | undefined} */
@@ -35,7 +35,7 @@ export async function manageVoices(onChange) {
   }
 
   const choose = reporting(problem, keep);
-  offerLanguages(language, backend.languages);
+  listLanguages(language, backend.languages);
   element("open-voices", HTMLElement).onclick = () => dialog.showModal();
   element("close-voices", HTMLElement).onclick = () => dialog.close();
   element("choose", HTMLElement).onclick = () => chooser.click();

@@ -1,14 +1,14 @@
 // The back end that is this browser: voices in its storage, and the model in a worker.
 
 import { listen } from "./clip.js";
-import { Shelf } from "./store.js";
+import { Store } from "./store.js";
 
 /** @typedef {{id: string, file: File, language: string}} Saved */
 
 await isolate();
 
-/** @type {Shelf<Saved>} */
-const shelf = new Shelf("clips");
+/** @type {Store<Saved>} */
+const store = new Store("clips");
 /** @type {import("./sopro.js").Manifest} */
 const manifest = await (await fetch("model/manifest.json", { cache: "no-cache" })).json();
 const worker = new Worker("worker.js", { type: "module" });
@@ -40,7 +40,7 @@ export const backend = {
     if ((await saved()).some((voice) => voice.id === id))
       throw new Error(`there is a voice ${id}; choose another name`);
     heard.set(id, await listen(file, manifest.referenceSeconds));
-    await shelf.put({ id, file, language });
+    await store.put({ id, file, language });
     navigator.storage?.persist();
     return { id, warnings: ["It is kept in this browser alone. Export it, to have a copy of the recording."] };
   },
@@ -50,15 +50,15 @@ export const backend = {
   },
 
   async removeVoice(id) {
-    await shelf.remove(id);
+    await store.remove(id);
   },
 
-  async *speak(wish, signal, warn) {
-    const voice = await find(wish.voice);
+  async *speak(request, signal, warn) {
+    const voice = await find(request.voice);
     const clip = heard.get(voice.id) ?? (await listen(voice.file, manifest.referenceSeconds));
     heard.set(voice.id, clip);
     const { port1: port, port2 } = new MessageChannel();
-    worker.postMessage({ manifest, clip, text: wish.text, language: wish.language || voice.language }, [port2]);
+    worker.postMessage({ manifest, clip, text: request.text, language: request.language || voice.language }, [port2]);
     try {
       while (!signal.aborted) {
         const answered = new Promise((resolve) => port.addEventListener("message", resolve, { once: true }));
@@ -81,9 +81,9 @@ export const backend = {
   },
 };
 
-/** The shelf also holds the recording that is not a voice yet, which has no name. */
+/** The store also holds the recording that is not a voice yet, which has no name. */
 async function saved() {
-  return (await shelf.all()).filter(({ id }) => id);
+  return (await store.all()).filter(({ id }) => id);
 }
 
 /** @param {string} id */
