@@ -1,21 +1,22 @@
 """Public API: load a model, prepare a voice, and synthesize speech."""
 
 import os
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from alento.audio.audio import Audio
-from alento.casting import VoiceSource, cast
 from alento.engines import Runtime
 from alento.errors import AlentoError, InputError
 from alento.families.options import Options
 from alento.families.protocol import Family
 from alento.synthesis.loading import load_family
+from alento.synthesis.preparation import default_voice_language, prepare_voice
 from alento.synthesis.request import Request
 from alento.synthesis.scheduler import SCHEDULER
 from alento.text.passages import Reader
 from alento.text.pronunciations import Pronunciations
 from alento.text.spoken import LANGUAGES
+from alento.voices.resolver import VoiceSource
 from alento.voices.voice import Voice
 
 
@@ -39,7 +40,7 @@ def load(
 def spoken_form(
     text: str | Iterable[str], language: str | None = None, *, pronunciations: Mapping[str, str] | None = None
 ) -> str:
-    """The words that will be said for a text, a paragraph to a line. With no language, it is detected."""
+    """Return the words that will be said for a text, a paragraph to a line. With no language, it is detected."""
     known = (*LANGUAGES, "vi")
     code = Options().updated({"language": language}).language_among(known, None, "the text front end")
     return Reader(code, known, Pronunciations(pronunciations or {})).words(text)
@@ -66,7 +67,7 @@ class Model:
 
         `language` is what the voice speaks by default, and `ref_seconds` how much of a recording to use.
         """
-        return Voice(cast(self._family, source, language=language, ref_seconds=ref_seconds, denoise=denoise))
+        return Voice(prepare_voice(self._family, source, language=language, ref_seconds=ref_seconds, denoise=denoise))
 
     def speak(self, text: str, voice: VoiceSource | None = None, **options: object) -> Audio:
         """Say the whole text. The same `seed` and options give the same samples."""
@@ -79,22 +80,7 @@ class Model:
 
         On the CPU each result is what `speak` gives with the same `seed`, whatever else is in the batch.
         """
-        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
-            raise InputError("speak_batch takes a list of texts; for one text, use speak")
-        texts = list(texts)
-        voices = list(voice) if isinstance(voice, Sequence) and not isinstance(voice, str) else [voice] * len(texts)
-        if len(voices) != len(texts):
-            raise InputError(f"there are {len(texts)} texts but {len(voices)} voices; give one voice, or one for each")
-        prepared: dict[str | int, Voice] = {}  # so that a recording that is given twice is prepared once
-        chunks: dict[Request, list[Audio]] = {}
-        for number, (text, source) in enumerate(zip(texts, voices, strict=True), 1):
-            key = str(source) if isinstance(source, str | os.PathLike) else id(source)
-            try:
-                if source is not None and key not in prepared:
-                    prepared[key] = self.voice(source)
-                chunks[self._request(text, prepared.get(key), options, streaming=False)] = []
-            except InputError as error:
-                raise InputError(f"text {number}: {error}") from error
+        chunks: dict[Request, list[Audio]] = {request: [] for request in self._batch_requests(texts, voice, options)}
         for request, output in SCHEDULER.run(chunks):
             if isinstance(output, AlentoError):
                 raise output
@@ -108,8 +94,27 @@ class Model:
         """Say the text chunk by chunk, starting at once. Closing the generator stops the work."""
         return SCHEDULER.stream(self._request(text, voice, options, streaming=True))
 
+    def _batch_requests(
+        self, texts: Sequence[str], voice: VoiceSource | Sequence[VoiceSource | None] | None, options: dict[str, object]
+    ) -> Iterator[Request]:
+        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+            raise InputError("speak_batch takes a list of texts; for one text, use speak")
+        texts = list(texts)
+        voices = list(voice) if isinstance(voice, Sequence) and not isinstance(voice, str) else [voice] * len(texts)
+        if len(voices) != len(texts):
+            raise InputError(f"there are {len(texts)} texts but {len(voices)} voices; give one voice, or one for each")
+        prepared: dict[Hashable, Voice] = {}  # so that a recording that is given twice is prepared once
+        for number, (text, source) in enumerate(zip(texts, voices, strict=True), 1):
+            key = source if isinstance(source, Hashable) else id(source)
+            try:
+                if source is not None and key not in prepared:
+                    prepared[key] = self.voice(source)
+                yield self._request(text, prepared.get(key), options, streaming=False)
+            except InputError as error:
+                raise InputError(f"text {number}: {error}") from error
+
     def _request(
         self, text: str | Iterable[str], voice: VoiceSource | None, options: dict[str, object], streaming: bool
     ) -> Request:
-        language = str(options["language"]) if voice is None and options.get("language") else None
-        return Request(self._family, cast(self._family, voice, language=language), text, options, streaming=streaming)
+        prepared = prepare_voice(self._family, voice, language=default_voice_language(voice, options))
+        return Request(self._family, prepared, text, options, streaming=streaming)

@@ -9,12 +9,12 @@ from playwright.sync_api import expect
 import alento
 from alento.audio.decode import decode_mono
 from alento.audio.levels import soft_limit
-from alento.casting import cast
 from alento.cli import main
 from alento.engines import Runtime
 from alento.families.sopro import clip as cropping
 from alento.families.sopro.text import Tokenizer
 from alento.synthesis.loading import load_family
+from alento.synthesis.preparation import prepare_voice
 from alento.text.sentences import split_sentences
 from tests.browser.site import hosted, open_site, speak_exactly
 from tests.browser.test_page import button, downloaded, say, serious_findings
@@ -49,7 +49,7 @@ def site(tiny_sopro, tmp_path_factory):
 def in_python(model, clip):
     """Each segment's tokens, and its samples before their ends are trimmed."""
     family = load_family(model, Runtime("f32"))
-    synthesizer = family.synthesizer(cast(family, clip), {"temperature": 0, "noise": 0}, streaming=True)
+    synthesizer = family.synthesizer(prepare_voice(family, clip), {"temperature": 0, "noise": 0}, streaming=True)
     volume = 10 ** (min(-23 - synthesizer.reference.level_db, 9) / 20)
     for segment in synthesizer.split(TEXT, "en"):
         take = synthesizer.take(type(segment)(segment.text, language="en"), np.random.default_rng())

@@ -1,4 +1,4 @@
-"""`alento evaluate` with real judges."""
+"""`alento evaluate` with real scorers."""
 
 import json
 import shutil
@@ -10,7 +10,7 @@ import transformers
 import alento
 from alento.audio.decode import decode_mono
 from alento.cli import main
-from alento.evaluation.judges import Judges
+from alento.evaluation.scorers import Scorers
 
 WHISPER, GE2E = "openai/whisper-base", str(Path(__file__).with_name("ge2e.py"))
 
@@ -21,9 +21,9 @@ def evaluate(out, *arguments, status=0):
 
 
 def test_similarity_tells_ten_speakers_apart(clips):
-    judges = Judges(WHISPER, GE2E, "cpu")
+    scorers = Scorers(WHISPER, GE2E, "cpu")
     halves = [np.array_split(decode_mono(clip.read_bytes(), clip.name, 60)[0], 2) for clip in clips]
-    first, second = np.array([[judges.voiceprint(half) for half in pair] for pair in halves]).transpose(1, 0, 2)
+    first, second = np.array([[scorers.speaker_embedding(half) for half in pair] for pair in halves]).transpose(1, 0, 2)
     cosines = first @ second.T
     same, others = cosines.diagonal(), cosines[~np.eye(10, dtype=bool)]
     print(f"the same speaker: {same.min():.2f} to {same.max():.2f}; others: {others.min():.2f} to {others.max():.2f}")
@@ -33,8 +33,8 @@ def test_similarity_tells_ten_speakers_apart(clips):
 
 def test_the_stock_voice_on_the_built_in_set_and_going_on_after_a_stop(tmp_path, capsys, monkeypatch):
     evaluate(tmp_path, "--limit", 5)
-    heard, hear = [], Judges.hear
-    monkeypatch.setattr(Judges, "hear", lambda *arguments: heard.append(hear(*arguments)) or heard[-1])
+    heard, hear = [], Scorers.transcribe
+    monkeypatch.setattr(Scorers, "transcribe", lambda *arguments: heard.append(hear(*arguments)) or heard[-1])
     results = evaluate(tmp_path)
     assert "3 made, 5 reused" in capsys.readouterr().err and len(heard) == 3
     scores = {case["text"]: case["runs"]["int8"] for case in results["cases"]}

@@ -10,7 +10,6 @@ import pytest
 import alento
 from alento.audio.decode import decode_mono
 from alento.audio.resample import resample
-from alento.casting import cast
 from alento.engines import Runtime
 from alento.families.sopro import clip as cropping
 from alento.families.sopro.config import load_config
@@ -21,6 +20,7 @@ from alento.families.sopro.speaker_encoder import encode_condition, encode_speak
 from alento.families.sopro.text import Tokenizer
 from alento.nn.sampling import Sampler
 from alento.synthesis.loading import load_family
+from alento.synthesis.preparation import prepare_voice
 from alento.text.sentences import split_sentences
 from tests.measures import assert_close, snr, spectral_distance
 from tests.stages import decoded, streamed
@@ -55,7 +55,7 @@ def clean_clip(clips, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def reference(sopro, clean_clip):
-    return sopro.reference(cast(sopro, clean_clip))
+    return sopro.reference(prepare_voice(sopro, clean_clip))
 
 
 def test_the_stand_in_has_the_published_tensors_and_byte_sizes(full_sopro, shared):
@@ -151,7 +151,7 @@ def test_the_acoustic_head(oracle, sopro, full_sopro, clean_clip, reference, ste
 
 def test_int8_keeps_the_mel_within_30_db(full_sopro, clean_clip, int8_runtime):
     sopro, quantised = (load_family(full_sopro, runtime) for runtime in (Runtime("f32"), int8_runtime))
-    reference = sopro.reference(cast(sopro, clean_clip))
+    reference = sopro.reference(prepare_voice(sopro, clean_clip))
     assert quantised.precision_label == "int8"
     tokens, noise = tokens_and_noise(reference, 100)
     exact, rounded = (family.renderer.solve(reference, tokens, noise, 2) for family in (sopro, quantised))
@@ -165,7 +165,7 @@ def test_the_vocoder(oracle, sopro, full_sopro, reference):
 
 
 def check_live_rendering(oracle, family, folder, clip, count, chunk_frames):
-    reference = family.reference(cast(family, clip))
+    reference = family.reference(prepare_voice(family, clip))
     tokens, noise = tokens_and_noise(reference, count, family.checkpoint.config.model.semantic_vocab_size)
     given = len(reference.mel) // 4 * 4
     rest = iter(noise[given:])

@@ -10,7 +10,6 @@ import pytest
 import alento
 from alento.audio.decode import decode_mono
 from alento.audio.seams import Seams
-from alento.casting import cast
 from alento.engines import Runtime
 from alento.engines.onnx.session import open_session
 from alento.families.vieneu import codec, enrolment, text
@@ -20,6 +19,7 @@ from alento.families.vieneu.language_model import Decoding, Repetition
 from alento.families.vieneu.layout import codec_layout, model_layout
 from alento.nn.sampling import Sampler
 from alento.synthesis.loading import load_family
+from alento.synthesis.preparation import prepare_voice
 from tests.measures import assert_close, snr, spectral_distance
 from tests.stages import decoded, joined
 from tests.standins.vieneu import FULL, FULL_CODEC
@@ -53,7 +53,7 @@ def vieneu(folder, exact_engine):
 @pytest.fixture(scope="module")
 def preset(folder):
     vieneu = load_family(folder, Runtime("f32"))
-    return vieneu.package(cast(vieneu, None))
+    return vieneu.package(prepare_voice(vieneu, None))
 
 
 @pytest.fixture(scope="module")
@@ -186,7 +186,7 @@ def test_the_steps_of_enrolment(oracle, folder, clips, index):
 
 @pytest.mark.parametrize("denoise", [True, False])
 def test_enrolment_as_a_whole(oracle, vieneu, folder, clips, denoise):
-    ours = vieneu.package(cast(vieneu, clips[1], denoise=denoise))
+    ours = vieneu.package(prepare_voice(vieneu, clips[1], denoise=denoise))
     embedding, codes = oracle("vieneu.enrol", folder, *speech(clips[1]), denoise)
     assert_close(ours.embedding, embedding, 1e-2)
     assert ours.codes.tolist() == codes.tolist()

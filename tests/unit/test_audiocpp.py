@@ -160,6 +160,8 @@ def test_the_server_takes_ids_and_presets_from_a_config(tiny_sopro, tiny_vieneu,
             == server.say(model="s", voice="ana", temperature=0).content
         )
         assert calm != server.say(model="s", voice="calm", temperature=1).raise_for_status().content
+        keeping_all = [server.say(model="s", temperature=1, top_p=p).raise_for_status().content for p in (0, 1, 5)]
+        assert len(set(keeping_all)) == 1
         assert server.http.post(SPEECH, json={"model": "v", "input": PHONEMES}).content.startswith(b"RIFF")
         assert server.say(model="v", options=embedding).status_code == 403
         assert server.http.get("/v1/audio/voices?model=s").json()["voices"][0] == "calm"

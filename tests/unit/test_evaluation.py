@@ -1,4 +1,4 @@
-"""The lists, the word error rate and the report. `tests/parity/test_evaluate.py` runs the whole with real judges."""
+"""The lists, the word error rate and the report. `tests/parity/test_evaluate.py` runs the whole with real models."""
 
 import json
 import sys

@@ -159,14 +159,14 @@ def long_batch(cli, tiny_sopro, clip):
     return [*ALENTO, *command]
 
 
-def test_helpers_make_the_same_files_and_end_with_a_killed_job(long_batch):
+def test_workers_make_the_same_files_and_end_with_a_killed_job(long_batch):
     with subprocess.Popen(command := [*long_batch, "--jobs", "2", "--out", "shared"], stderr=subprocess.DEVNULL) as job:
         eventually(lambda: files_in("shared"))
-        helpers = psutil.Process(job.pid).children()
+        workers = psutil.Process(job.pid).children()
         job.kill()
-    eventually(lambda: not any(one.is_running() and one.status() != "zombie" for one in helpers))
+    eventually(lambda: not any(one.is_running() and one.status() != "zombie" for one in workers))
     subprocess.run(command, check=True, capture_output=True)
-    assert len(helpers) >= 2
+    assert len(workers) >= 2
     assert {name: data for name, data in files_in("shared").items() if name[0] != "."} == files_in("local")
 
 
@@ -180,7 +180,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_files(long_batch, tmp_path
     dask = [sys.executable, "-m", "dask"]
     private = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     # Each worker starts with the model's folder hidden from it, as on a machine of its own.
-    hide = "import alento.jobs.studio as s; s.home_of = lambda path: path / 'absent'"
+    hide = "import alento.jobs.worker as w; w.folder_of = lambda path: path / 'absent'"
     with ExitStack() as stack:
         start(*dask, "scheduler", *private, "--port", "0", "--scheduler-file", "scheduler.json")
         address = json.loads(eventually(lambda: files_in(".").get("scheduler.json")))["address"]

@@ -1,4 +1,4 @@
-"""Turns, limits, departures, and the life of the process."""
+"""Concurrency, limits, clients that leave, and the life of the process."""
 
 import json
 import os
@@ -29,15 +29,15 @@ def send_without_reading(server, **fields):
 
 def test_concurrent_requests_each_equal_their_solo_result(server):
     voices = ["me", "minh_quan_pro", "en_US-tiny-low"]
-    wishes = [{"voice": voice, "seed": seed} for voice in voices for seed in (1, 2)]
+    requests = [{"voice": voice, "seed": seed} for voice in voices for seed in (1, 2)]
 
-    def say(wish):
-        return server.say("It is late. Come in now, and sit by the fire.", **wish).raise_for_status().content
+    def say(fields):
+        return server.say("It is late. Come in now, and sit by the fire.", **fields).raise_for_status().content
 
-    alone = list(map(say, wishes))
+    alone = list(map(say, requests))
     server.wait_until_idle()
     with ThreadPoolExecutor(6) as threads:
-        assert list(threads.map(say, wishes)) == alone
+        assert list(threads.map(say, requests)) == alone
     assert len(set(alone)) == 6
 
 

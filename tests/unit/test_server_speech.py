@@ -78,6 +78,11 @@ def test_speed_changes_the_length(server):
         ({"voice": {"id": "Me"}, "model": "gpt-4o-mini-tts", "instructions": "Be kind."}, {"voice": "me"}),
         ({"model": "tts-1", "language": "vi"}, {"model": "vieneu", "language": "vi"}),
         ({"options": {"num_inference_steps": "1", "do_sample": "false"}}, {"options": {"steps": 1}, "temperature": 0}),
+        ({"top_p": 0}, {"temperature": 0}),
+        ({"options": {"top_p": 0}}, {"top_p": 1}),
+        ({"options": {"do_sample": False}, "temperature": 1}, {"temperature": 0}),
+        ({"num_inference_steps": "1", "speaking_rate": "2", "top_p": ""}, {"options": {"steps": 1}, "speed": 2}),
+        ({"top_k": -1, "seed": "1"}, {"top_k": 0}),
     ],
 )
 def test_ways_to_ask_for_the_same_thing(server, fields, same):
@@ -110,6 +115,7 @@ def test_a_stale_voice_name_lists_the_valid_ones(server):
         ({"voice": "minh_quan_pro", "model": "sopro"}, 400, "vieneu"),
         ({"response_format": "ogg"}, 400, "opus"),
         ({"speed": 9}, 400, "0.25 to 4"),
+        ({"top_p": 5}, 400, "0 to 1"),
         ({"seed": "soon"}, 400, "seed"),
         ({"language": "ja"}, 400, "ja"),
         ({"options": {"colour": 1}}, 400, "temperature"),

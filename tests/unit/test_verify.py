@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from alento import verification
 from alento.audio.resample import resample
 from alento.engines import Runtime, quantise
+from alento.families.sopro import checks as sopro
 from alento.families.sopro import semantic_encoder, speaker_encoder, text
+from alento.families.vieneu import checks as vieneu
 from alento.files import sha256_of
 from alento.synthesis.loading import load_family
-from alento.verification import sopro, vieneu
 from tests.standins.sopro import write_sopro
 
 
@@ -47,9 +47,7 @@ def published(tiny_sopro, monkeypatch):
     monkeypatch.setattr(sopro, "TEXT_IDS", {case: family.tokenizer.encode(*case) for case in sopro.TEXT_IDS})
     monkeypatch.setattr(sopro, "TONE_TOKENS", semantic_encoder.encode_tokens(*parts, 19).tolist())
     monkeypatch.setattr(sopro, "TONE_CONDITION", speaker_encoder.encode_condition(*parts)[0, :3].tolist())
-    monkeypatch.setitem(
-        verification._PROOFS, "sopro", replace(sopro.PROOFS, hashes=dict.fromkeys(hashes.values(), "here"))
-    )
+    monkeypatch.setattr(sopro, "CHECKS", replace(sopro.CHECKS, hashes=dict.fromkeys(hashes.values(), "here")))
     return tiny_sopro
 
 
@@ -62,7 +60,9 @@ def test_unknown_hashes_are_notes_and_their_answers_are_skipped(verify, family):
     assert (status, failed(findings)) == (0, [])
     assert "real-time factor" in findings["Speed"]
     assert sum("not a hash that Alento knows" in finding for finding in findings.values()) >= 2
-    assert "skipped" in findings.get("Token ids", "skipped")
+    answers = {"sopro": ["Token ids", "Semantic encoder", "Speaker encoder"], "vieneu": ["Token ids"], "stock": []}
+    skipped = [subject for subject, finding in findings.items() if finding.startswith("note: skipped")]
+    assert skipped == answers[findings["Loading"].removeprefix("ok: ").partition(",")[0]]
 
 
 def test_known_files_that_give_the_known_answers_pass(verify, published):
@@ -91,15 +91,19 @@ def test_wrong_phoneme_ids_fail(verify, tiny_vieneu, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("model", "subject"), [("sopro", "Language model"), ("vieneu", "Backbone and acoustic decoder")]
+    ("model", "subject", "later_stage", "its_finding"),
+    [
+        ("sopro", "Language model", "Acoustic head", "note: kept in f32"),
+        ("vieneu", "Backbone and acoustic decoder", "Codec decoder", "ok: "),  # which is in f16, and never in int8
+    ],
 )
-def test_int8_that_rounds_badly_fails(verify, request, monkeypatch, tmp_path, model, subject):
+def test_int8_that_rounds_badly_fails(verify, request, monkeypatch, tmp_path, model, subject, later_stage, its_finding):
     sound = quantise.quantise
     monkeypatch.setenv("ALENTO_CACHE", str(tmp_path))
     monkeypatch.setattr(quantise, "quantise", lambda weight: (sound(weight)[0] & -128, sound(weight)[1]))
     status, findings = verify(request.getfixturevalue(f"tiny_{model}"))
     assert status == 1 and subject in failed(findings)
-    assert "kept in f32" in findings.get("Acoustic head", "kept in f32")
+    assert findings[later_stage].startswith(its_finding)
 
 
 def test_a_truncated_file_fails_by_name(verify, tiny_sopro, tmp_path):

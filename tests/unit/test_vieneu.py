@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 import alento
 from alento import AlentoError, AlentoWarning, Audio
 from alento.audio.seams import Seams
-from alento.cli import arguments
 from alento.families.vieneu import text
 from alento.families.vieneu.guard import Expectation
 from alento.families.vieneu.options import VieNeuOptions
@@ -206,7 +205,7 @@ def test_the_model_that_suits_the_request(cli, clip, tiny_vieneu, monkeypatch, t
     def refuse(model, _):
         raise AlentoError(f"chose {model}")
 
-    monkeypatch.setattr(arguments, "load_family", refuse)
+    monkeypatch.setattr("alento.internal.load_family", refuse)
     for request, model in [
         (["Hello."], "stock"),
         (["Hello.", "--voice", "en_GB-cori-high"], "stock"),

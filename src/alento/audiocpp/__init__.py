@@ -1,1 +1,1 @@
-"""audio.cpp's words, in Alento's."""
+"""Compatibility with audio.cpp: its command line, its option names and its server config."""

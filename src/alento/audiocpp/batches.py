@@ -15,7 +15,7 @@ from alento.voices.contents import Recording
 
 
 @dataclass(frozen=True)
-class Request:
+class CliRequest:
     id: str = ""
     text: str | None = None
     voice: Path | Recording | None = None
@@ -33,26 +33,26 @@ class _Item(BaseModel):
     options: dict[str, object] = {}
 
 
-def from_sequence(path: Path) -> Iterator[Request]:
+def from_sequence(path: Path) -> Iterator[CliRequest]:
     listed = _read_json(path)
     try:
         items = TypeAdapter(list[_Item]).validate_python(listed.get("requests") if isinstance(listed, dict) else listed)
     except ValidationError as error:
-        raise InputError(f"{path} is not a list of requests ({first_fault(error)}); correct it") from error
+        raise InputError(f"{path} is not a list of requests ({first_error(error)}); correct it") from error
     for index, item in enumerate(items):
         voice = item.voice_ref.voice() if item.voice_ref else None
         options = inlined(item.options | (item.model_extra or {}), path.parent.joinpath)
         voice = path.parent / voice if isinstance(voice, Path) else voice
-        yield Request(item.id or f"request_{index}", item.text, voice, options)
+        yield CliRequest(item.id or f"request_{index}", item.text, voice, options)
 
 
-def from_text_file(path: Path, base: Request) -> Iterator[Request]:
+def from_text_file(path: Path, base: CliRequest) -> Iterator[CliRequest]:
     for number, line in enumerate(read_text_file(path).splitlines(), 1):
         if line.strip():
             yield replace(base, id=f"line_{number}", text=line.strip())
 
 
-def from_text_folder(folder: Path, base: Request) -> Iterator[Request]:
+def from_text_folder(folder: Path, base: CliRequest) -> Iterator[CliRequest]:
     for path in _files_in(folder, ".txt", ".md", ".json"):
         found = _read_json(path) if path.suffix.lower() == ".json" else read_text_file(path)
         if not isinstance(text := found.get("input", found.get("text")) if isinstance(found, dict) else found, str):
@@ -60,11 +60,11 @@ def from_text_folder(folder: Path, base: Request) -> Iterator[Request]:
         yield replace(base, id=path.stem, text=" ".join(text.split()))
 
 
-def from_audio_folder(folder: Path, base: Request) -> Iterator[Request]:
+def from_audio_folder(folder: Path, base: CliRequest) -> Iterator[CliRequest]:
     return (replace(base, id=path.stem, voice=path) for path in _files_in(folder, ".wav"))
 
 
-def first_fault(error: ValidationError) -> str:
+def first_error(error: ValidationError) -> str:
     first = error.errors()[0]
     return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
 

@@ -1,13 +1,10 @@
-"""audio.cpp's request options, under their present and older names. Alento's own names pass as they are."""
+"""Translate audio.cpp's request options, present and older, into Alento's. Alento's own names pass as they are."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 from alento.audiocpp.voices import PARTS
-from alento.casting import VOICE_SETTINGS
 from alento.errors import InputError
-from alento.families.options import typed
+from alento.parsing import parse_value
 
 _NAMES = {
     "num_inference_steps": "steps",
@@ -23,29 +20,25 @@ _SWITCHES = ("do_sample", "auto_frame_cap", "x_vector_only_mode", "encode_refere
 _WORDS_FOR_SWITCHES = {"1": True, "yes": True, "on": True, "0": False, "no": False, "off": False}
 
 
-@dataclass(frozen=True)
-class Translated:
-    speaking: dict[str, object] = field(default_factory=dict)  # for `speak` and `stream`
-    casting: dict[str, Any] = field(default_factory=dict)  # for `voice`
-    parts: dict[str, str] = field(default_factory=dict)  # of a VieNeu voice
+def translate(given: Mapping[str, object], overrides: Mapping[str, object] | None = None) -> dict[str, object]:
+    """Return the options under Alento's names and conventions.
 
-
-def translate(given: Mapping[str, object]) -> Translated:
-    """Values may be text, as audio.cpp has them all. None counts as absent."""
+    Values may be text, as audio.cpp has them all, and None counts as absent. `overrides` are in Alento's terms
+    already. They replace the given options, except that `do_sample=false` overrules any temperature.
+    """
     options = {_NAMES.get(name, name): _value(name, value) for name, value in given.items() if value is not None}
+    options |= overrides or {}
     if not isinstance(sampling := options.pop("do_sample", True), bool):
         raise InputError(f"do_sample must be true or false, not {sampling!r}")
     if not sampling:
         options |= {name: 0 for name in ("temperature", "subtalker_temperature") if name in {"temperature", *options}}
-    casting: dict[str, Any] = {name: options.pop(name) for name in VOICE_SETTINGS if name in options}
-    parts = {name: str(options.pop(name)) for name in PARTS if name in options}
-    return Translated(options, casting, parts)
+    return options
 
 
 def _value(name: str, value: object) -> object:
     name = _NAMES.get(name, name)
     if isinstance(value, str) and name not in ("language", *PARTS):
-        value = typed(value)
+        value = parse_value(value)
     if name in _SWITCHES:
         return _WORDS_FOR_SWITCHES.get(str(value).lower(), value)
     if isinstance(value, int | float) and not isinstance(value, bool):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from alento.audiocpp.batches import first_fault
-from alento.audiocpp.session import ALIASES, Machine, Session, open_session
+from alento.audiocpp.batches import first_error
+from alento.audiocpp.session import ALIASES, Hardware, Session, open_session
 from alento.audiocpp.voices import inlined
-from alento.casting import Found, find_stored, no_such_voice
 from alento.errors import InputError, Report
 from alento.text.files import read_text_file
+from alento.voices.resolver import ResolvedVoice, resolve_voice
 
 
 class _Preset(BaseModel):
@@ -45,7 +45,7 @@ class _Config(BaseModel):
 
 @dataclass(frozen=True)
 class Preset:
-    voice: Found | str | None
+    voice: ResolvedVoice | str  # a string is a name, as a client would send it
     options: dict[str, object]
 
 
@@ -57,7 +57,7 @@ class Entry:
     voice_folder: Path | None
 
     def preset(self, name: str) -> Preset | Path | None:
-        """Or the recording of that name in the voice folder."""
+        """Return the preset of that name, else the recording of that name in the voice folder."""
         recordings = self.voice_folder.glob("*.wav") if self.voice_folder else ()
         return self.presets.get(name) or next((path for path in recordings if path.stem == name), None)
 
@@ -74,10 +74,10 @@ def read_server_config(path: Path, note: Report) -> ServerConfig:
     try:
         config = _Config.model_validate_json(read_text_file(path))
     except ValidationError as error:
-        raise InputError(f"{path} is not audio.cpp's server config ({first_fault(error)}); correct it") from error
+        raise InputError(f"{path} is not audio.cpp's server config ({first_error(error)}); correct it") from error
     if config.cors_origins:
         note("cors_origins is ignored: other web pages may never use this server")
-    root, machine = path.parent, Machine(config.backend, config.device, config.threads)
+    root, hardware = path.parent, Hardware(config.backend, config.device, config.threads)
     voices = (root / config.voice_dir).resolve() if config.voice_dir else None
     entries: dict[str, Entry] = {}
     for model in config.models:
@@ -87,7 +87,7 @@ def read_server_config(path: Path, note: Report) -> ServerConfig:
         if model.id.lower() in map(str.lower, entries):
             raise InputError(f"{path} has two models called {model.id}; rename one")
         options = {key: str(value) for key, value in (model.load_options | model.session_options).items()}
-        session = open_session(root / model.path, model.family, machine, options, note)
+        session = open_session(root / model.path, model.family, hardware, options, note)
         lazy = config.lazy_load if model.lazy is None else model.lazy
         entries[model.id] = Entry(session, not lazy, _presets(model, root), voices)
     return ServerConfig(config.host, config.port, entries, voices)
@@ -95,10 +95,8 @@ def read_server_config(path: Path, note: Report) -> ServerConfig:
 
 def _presets(model: _Model, root: Path) -> dict[str, Preset]:
     def read(preset: _Preset) -> Preset:
-        found = find_stored(root / preset.voice_ref) if preset.voice_ref else None
-        if preset.voice_ref and not found:
-            raise no_such_voice(root / preset.voice_ref)
-        return Preset(found or preset.voice_id, inlined(preset.options, root.joinpath))
+        voice = resolve_voice(root / preset.voice_ref) if preset.voice_ref else preset.voice_id
+        return Preset(voice, inlined(preset.options, root.joinpath))
 
     presets = {name: read(preset) for name, preset in model.voice_presets.items()}
     if isinstance(default := model.default_voice_preset, str) and default not in presets:

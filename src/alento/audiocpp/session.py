@@ -30,14 +30,14 @@ class Session:
 
 
 @dataclass(frozen=True)
-class Machine:
+class Hardware:
     backend: str = "cpu"
     device: int = 0
     threads: int | None = None
 
 
 def open_session(
-    model: Path, family: str | None, machine: Machine, options: Mapping[str, str], note: Report
+    model: Path, family: str | None, hardware: Hardware, options: Mapping[str, str], note: Report
 ) -> Session:
     if not model.exists():
         raise InputError(f"there is no model at {model}; give a folder or a GGUF file")
@@ -48,8 +48,8 @@ def open_session(
         raise InputError(
             f"{model} holds {FAMILY_NAMES.get(found, found)}, not {family}; change the family or the model"
         )
-    if machine.backend not in _DEVICES:
-        raise InputError(f"Alento has no back end {machine.backend!r}; choose one of {', '.join(_DEVICES)}")
+    if hardware.backend not in _DEVICES:
+        raise InputError(f"Alento has no back end {hardware.backend!r}; choose one of {', '.join(_DEVICES)}")
     defaults: dict[str, object] = {"stereo": True, "phonemes": True} if found == "vieneu" else {}
     precision: Precision = "int8"
     for key, value in options.items():
@@ -74,6 +74,6 @@ def open_session(
             note(f"{key} is not an option of Sopro's, and is ignored")
         else:
             raise InputError(f"unknown session option {key!r}; leave it out")
-    threads = machine.threads and min(machine.threads, usable_cores())
-    device = _DEVICES[machine.backend].format(machine.device)
+    threads = hardware.threads and min(hardware.threads, usable_cores())
+    device = _DEVICES[hardware.backend].format(hardware.device)
     return Session(found, source, Runtime(precision, threads, None, device), defaults)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from alento.cli import audiocpp, convert, download, evaluate, export_web, jobs, serve, speak, text, verify, voice
+from alento.cli.arguments import help_texts
 from alento.cli.console import notices, say
 from alento.errors import AlentoError
 
@@ -31,12 +32,18 @@ class _Version(argparse.Action):
         raise SystemExit(0)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="alento", description="Private, fast, on-device voice cloning.")
+def build_parser() -> argparse.ArgumentParser:
+    summary, details = "private, fast, on-device voice cloning", "To learn about a command, run: alento COMMAND --help"
+    example = 'alento speak "Good morning." --voice me.m4a --out morning.wav'
+    parser = _Parser(prog="alento", **help_texts(summary, details, example))
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (speak, voice, text, serve, jobs, convert, audiocpp, export_web, download, verify, evaluate):
         command.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     # Scripts that were written for audio.cpp look for its own words and status.
     failure, usage_status = ("audiocpp_cli failed", 1) if "audiocpp" in words[:1] else ("alento", _USAGE_ERROR)
@@ -44,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         with notices():
-            parsed = parser.parse_args(words)
+            parsed = build_parser().parse_args(words)
             parsed.run(parsed)
             sys.stdout.flush()
     except _UsageError as error:

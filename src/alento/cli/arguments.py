@@ -3,61 +3,81 @@
 import argparse
 import io
 import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from alento.casting import Found, find_stored
 from alento.engines import ENGINES, PRECISIONS, Runtime
 from alento.errors import InputError
-from alento.families.options import typed
-from alento.families.protocol import Family
-from alento.synthesis.loading import FAMILIES, load_family
+from alento.internal import InternalModel
+from alento.parsing import parse_value
+from alento.synthesis.loading import FAMILIES
 from alento.synthesis.selection import select_family
 from alento.text.files import read_text, read_text_file
 from alento.text.pronunciations import read_pronunciations
+from alento.voices.resolver import ResolvedVoice
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 
+MODELS = f"{', '.join(FAMILIES)}, a folder, a GGUF file or a Hugging Face id"  # the ways to name one
 
-def add_command(commands: "Commands", name: str, summary: str, more: str = "") -> argparse.ArgumentParser:
-    return commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}. {more}")
+_HELP_WIDTH = 78
+
+
+def add_command(commands: "Commands", name: str, summary: str, details: str, example: str) -> argparse.ArgumentParser:
+    """Add a command. `summary` is its line in the list of commands, and also starts its own help."""
+    return commands.add_parser(name, help=summary, **help_texts(summary, details, example))
+
+
+def help_texts(summary: str, details: str, example: str) -> dict[str, Any]:
+    """Return a parser's description and example. The example is never wrapped, so that it can be copied."""
+    return {
+        "description": textwrap.fill(f"{summary[0].upper()}{summary[1:]}. {details}", _HELP_WIDTH),
+        "epilog": f"example:\n  {example}",
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+    }
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    choices = ", ".join(FAMILIES)
-    group.add_argument(
-        "--model", metavar="M", help=f"{choices}, a folder, a GGUF file or a hub id (default: what suits the voice)"
-    )
+    group.add_argument("--model", metavar="M", help=f"the model: {MODELS} (default: the one that suits the voice)")
     add_runtime_arguments(group)
 
 
 def add_runtime_arguments(group: argparse._ArgumentGroup) -> None:
-    group.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
-    group.add_argument("--threads", type=int, metavar="N", help="(default: all the cores)")
-    group.add_argument("--engine", choices=ENGINES, help="(default: the fastest here)")
-    group.add_argument("--device", metavar="D", help="cpu, cuda, cuda:N or mps (default: cpu)")
+    add_precision_argument(group)
+    group.add_argument("--threads", type=int, metavar="N", help="how many processor cores to use (default: all)")
+    group.add_argument("--engine", choices=ENGINES, help="what runs the model (default: the fastest here)")
+    group.add_argument(
+        "--device", metavar="D", help="where it runs: cpu, or a GPU as cuda, cuda:N or mps (default: cpu)"
+    )
+
+
+def add_precision_argument(parser: argparse._ActionsContainer) -> None:
+    choice = "int8 is faster and smaller, f32 is exact (default: %(default)s)"
+    parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help=choice)
 
 
 def runtime(arguments: argparse.Namespace) -> Runtime:
     return Runtime(arguments.precision, arguments.threads, arguments.engine, arguments.device)
 
 
-def load_for_voice(
-    arguments: argparse.Namespace, voice: str | None, text: str = ""
-) -> tuple[Family, Found | str | None]:
-    """The model that was asked for, else the one that suits the voice and the language; and the voice, read once."""
-    source = None if voice is None else find_stored(voice) or voice
-    return load_family(arguments.model or select_family(source, arguments.language, text), runtime(arguments)), source
+def load_model(
+    arguments: argparse.Namespace, voice: ResolvedVoice, language: str | None, text: str = ""
+) -> InternalModel:
+    """Load the model that was asked for, else the one that suits the voice and the language."""
+    return InternalModel.load(arguments.model or select_family(voice, language, text), runtime(arguments))
 
 
 def add_speaking_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--voice", metavar="V", help="a recording, a saved voice, a .voice file or a preset")
-    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same speech")
-    parser.add_argument("--speed", type=float, metavar="X", help="from 0.25 to 4")
     parser.add_argument(
-        "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="set any option"
+        "--voice", metavar="V", help="who speaks: a recording, a saved voice, a .voice file or a ready-made voice"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same speech")
+    parser.add_argument("--speed", type=float, metavar="X", help="how fast to speak, from 0.25 to 4 (default: 1)")
+    parser.add_argument(
+        "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="set an option, such as steps=4"
     )
 
 
@@ -80,13 +100,18 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--language", metavar="L", help="en, pt, fr, de or vi (default: the voice's, else detected)")
+    parser.add_argument(
+        "--language", metavar="L", help="the language: en, pt, fr, de or vi (default: the voice's, else detected)"
+    )
     add_pronunciations_argument(parser)
 
 
 def add_pronunciations_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--pronunciations", type=_pronunciations, metavar="F", help="a file of lines such as: BTC = bitcoin"
+        "--pronunciations",
+        type=_pronunciations,
+        metavar="F",
+        help="a file that says how to read words, with lines like: BTC = bitcoin",
     )
 
 
@@ -108,8 +133,8 @@ def given_text(arguments: argparse.Namespace) -> str:
 
 
 def _setting(text: str) -> tuple[str, object]:
-    """NAME=VALUE."""
+    """Parse NAME=VALUE."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    return name.replace("-", "_"), typed(value)
+    return name.replace("-", "_"), parse_value(value)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alento.audiocpp.options import translate
-from alento.audiocpp.session import FAMILY_NAMES, Machine, open_session
+from alento.audiocpp.session import FAMILY_NAMES, Hardware, open_session
 from alento.audiocpp.voices import inlined
 from alento.cli import arguments as shared
 from alento.cli.console import say
@@ -13,42 +13,86 @@ from alento.cli.convert import describe
 from alento.errors import InputError
 
 if TYPE_CHECKING:
-    from alento.audiocpp.batches import Request
+    from alento.audiocpp.batches import CliRequest
 
-_SHORTCUTS = "language seed temperature top-k top-p num-inference-steps text-chunk-size repetition-penalty max-tokens"
-_BATCHES = ("request-sequence", "batch-text-file", "batch-text-dir", "batch-audio-dir")
+# Flags of one kind, each with its help.
+_PATHS = {
+    "model": "the model's folder or GGUF file",
+    "voice-ref": "a recording of the voice to copy",
+    "audio": "the same as --voice-ref",
+    "out": "the WAV file to write",
+    "out-dir": "a folder for a batch's files, a stream's chunks, or VieNeu's reference codes",
+    "batch-manifest-out": "a JSON file that lists what a batch made",
+    "log-file": "accepted and ignored",
+}
+_SHORTCUTS = {
+    "language": "the language of the text",
+    "seed": "the same seed gives the same speech",
+    "temperature": "how varied the speech is; 0 always takes the likeliest sound",
+    "top-k": "choose among this many of the likeliest sounds",
+    "top-p": "choose among the likeliest sounds that add up to this probability",
+    "num-inference-steps": "how many steps Sopro takes to refine the sound",
+    "text-chunk-size": "the most characters to say in one go",
+    "repetition-penalty": "how strongly VieNeu avoids repeating itself",
+    "max-tokens": "the most frames of 80 ms that VieNeu makes in one go",
+}
+_PAIRS = {
+    "request-option": "an option for the speech",
+    "session-option": "an option for the model",
+    "load-option": "the same as --session-option",
+}
+_BATCHES = {
+    "request-sequence": "run the requests in a JSON file",
+    "batch-text-file": "say each line of a file",
+    "batch-text-dir": "say each .txt, .md and .json file in a folder",
+    "batch-audio-dir": "say the text in the voice of each .wav file in a folder",
+}
+_SWITCHES = {
+    "metrics": "print how long the work took",
+    "log": "accepted and ignored",
+    "inspect": "describe the GGUF file, and stop",
+    "list-loaders": "list the families that Alento runs, and stop",
+    "version": "print the version, and stop",
+}
 
 
 def register(commands: "shared.Commands") -> None:
-    summary = "run a command that was written for audiocpp_cli"
-    parser = commands.add_parser("audiocpp", help=summary, description=f"R{summary[1:]}.", allow_abbrev=False)
-    parser.add_argument("--task", choices=("tts", "clon"))
-    parser.add_argument("--family", help=", ".join(FAMILY_NAMES.values()))
-    parser.add_argument("--mode", choices=("offline", "streaming"), default="offline")
-    parser.add_argument("--backend", default="cpu")
-    parser.add_argument("--device", type=int, default=0)
-    parser.add_argument("--threads", type=int)
-    for flag in ("model", "voice-ref", "audio", "out", "out-dir", "batch-manifest-out", "log-file"):
-        parser.add_argument(f"--{flag}", type=Path, metavar="PATH")
-    for flag in ("text", *_SHORTCUTS.split()):
-        parser.add_argument(f"--{flag}", metavar="VALUE")
-    for flag in ("request-option", "session-option", "load-option"):
-        parser.add_argument(f"--{flag}", type=_pair, action="append", default=[], metavar="KEY=VALUE")
+    parser = shared.add_command(
+        commands,
+        "audiocpp",
+        "run a command that was written for audio.cpp",
+        "Write `alento audiocpp` in place of `audiocpp_cli`, and keep the rest.",
+        'alento audiocpp --task tts --model sopro.gguf --text "Hello." --voice-ref me.wav --out out.wav',
+    )
+    parser.allow_abbrev = False
+    add = parser.add_argument
+    add("--task", choices=("tts", "clon"), help="either one speaks the text")
+    add("--family", help=f"the kind of model: {' or '.join(FAMILY_NAMES.values())}")
+    add("--mode", choices=("offline", "streaming"), default="offline", help="make the audio whole, or chunk by chunk")
+    add("--backend", default="cpu", help="where the model runs: cpu, cuda, hip or metal (default: %(default)s)")
+    add("--device", type=int, default=0, help="the number of the GPU (default: %(default)s)")
+    add("--threads", type=int, help="how many processor cores to use (default: all)")
+    for flag, help in _PATHS.items():
+        add(f"--{flag}", type=Path, metavar="PATH", help=help)
+    for flag, help in {"text": "the text to say", **_SHORTCUTS}.items():
+        add(f"--{flag}", metavar="VALUE", help=help)
+    for flag, help in _PAIRS.items():
+        add(f"--{flag}", type=_pair, action="append", default=[], metavar="KEY=VALUE", help=help)
     batches = parser.add_mutually_exclusive_group()
-    for flag in _BATCHES:
-        batches.add_argument(f"--{flag}", type=Path, metavar="PATH")
-    parser.add_argument("--batch-audio-role", choices=("voice_ref",))
-    parser.add_argument("--batch-merge-audio", choices=("none", "concat"), default="none")
-    parser.add_argument("--out-format", choices=("pcm16", "pcm24", "float32"), default="pcm16")
-    for flag in ("metrics", "log", "inspect", "list-loaders", "version"):
-        parser.add_argument(f"--{flag}", action="store_true")
+    for flag, help in _BATCHES.items():
+        batches.add_argument(f"--{flag}", type=Path, metavar="PATH", help=help)
+    add("--batch-audio-role", choices=("voice_ref",), help="what the files in --batch-audio-dir are for")
+    add("--batch-merge-audio", choices=("none", "concat"), default="none", help="concat joins a batch into --out")
+    add("--out-format", choices=("pcm16", "pcm24", "float32"), default="pcm16", help="how the WAV files store samples")
+    for flag, help in _SWITCHES.items():
+        add(f"--{flag}", action="store_true", help=help)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from importlib.metadata import version
 
-    from alento.audiocpp.performing import Outputs, Performer
+    from alento.audiocpp.job import AudioCppJob, Outputs
 
     if arguments.version or arguments.list_loaders:
         print(f"alento {version('alento')}" if arguments.version else "\n".join(FAMILY_NAMES.values()))
@@ -57,9 +101,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--task and --model are both needed")
     if arguments.log or arguments.log_file:
         _note("--log and --log-file are ignored: Alento keeps no log")
-    machine = Machine(arguments.backend, arguments.device, arguments.threads)
+    hardware = Hardware(arguments.backend, arguments.device, arguments.threads)
     options = dict(arguments.load_option + arguments.session_option)
-    session = open_session(arguments.model, arguments.family, machine, options, _note)
+    session = open_session(arguments.model, arguments.family, hardware, options, _note)
     if arguments.inspect:
         print(*describe(session.model), sep="\n")
         return
@@ -68,28 +112,28 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = Outputs(
         arguments.out, arguments.out_dir, arguments.batch_manifest_out, arguments.out_format, arguments.metrics
     )
-    performer = Performer(session, outputs)
+    job = AudioCppJob(session, outputs)
     print(f"family={FAMILY_NAMES[session.family]}\ntask={arguments.task}\nmode={arguments.mode}", flush=True)
     if requests is not None:
-        performer.batch(requests)
+        job.batch(requests)
     elif arguments.mode == "streaming":
-        performer.streaming(single)
+        job.streaming(single)
     else:
-        performer.offline(single)
+        job.offline(single)
 
 
-def _request(arguments: argparse.Namespace) -> "Request":
-    from alento.audiocpp.batches import Request
+def _request(arguments: argparse.Namespace) -> "CliRequest":
+    from alento.audiocpp.batches import CliRequest
 
     options: dict[str, object] = dict(arguments.request_option)
-    for name in _SHORTCUTS.replace("-", "_").split():
-        flagged = getattr(arguments, name)
+    for flag in _SHORTCUTS:
+        flagged = getattr(arguments, name := flag.replace("-", "_"))
         if flagged is not None and translate({name: options.setdefault(name, flagged)}) != translate({name: flagged}):
-            raise InputError(f"--{name.replace('_', '-')} contradicts the request option {name}; give only one")
-    return Request("", arguments.text, arguments.voice_ref or arguments.audio, inlined(options, Path))
+            raise InputError(f"--{flag} contradicts the request option {name}; give only one")
+    return CliRequest("", arguments.text, arguments.voice_ref or arguments.audio, inlined(options, Path))
 
 
-def _batch(arguments: argparse.Namespace, base: "Request") -> "list[Request] | None":
+def _batch(arguments: argparse.Namespace, base: "CliRequest") -> "list[CliRequest] | None":
     from alento.audiocpp import batches
 
     if path := arguments.request_sequence:
@@ -107,7 +151,7 @@ def _batch(arguments: argparse.Namespace, base: "Request") -> "list[Request] | N
     return listed
 
 
-def _check_outputs(arguments: argparse.Namespace, batch: "list[Request] | None", single: "Request") -> None:
+def _check_outputs(arguments: argparse.Namespace, batch: "list[CliRequest] | None", single: "CliRequest") -> None:
     if arguments.mode == "streaming" and (batch or arguments.metrics):
         raise InputError("batches and --metrics are offline only; leave out --mode streaming")
     if batch and bool(arguments.out) != (arguments.batch_merge_audio == "concat"):

@@ -12,14 +12,20 @@ from alento.synthesis.loading import locate, packable
 
 
 def register(commands: "shared.Commands") -> None:
-    summary = "pack a model into one GGUF file, in audio.cpp's layout"
-    parser = shared.add_command(commands, "convert", summary)
-    parser.add_argument("source", metavar="SOURCE", help="sopro, vieneu, a folder, a GGUF file or a hub id")
+    parser = shared.add_command(
+        commands,
+        "convert",
+        "pack a model into one GGUF file",
+        "The file is smaller than the model's folder, and is laid out as audio.cpp's own files are.",
+        "alento convert sopro --out sopro.gguf",
+    )
+    parser.add_argument("source", metavar="SOURCE", help="sopro, vieneu, a folder, a GGUF file or a Hugging Face id")
     task = parser.add_mutually_exclusive_group(required=True)
-    task.add_argument("--out", type=Path, metavar="FILE")
+    task.add_argument("--out", type=Path, metavar="FILE", help="the file to write; its name ends in .gguf")
     task.add_argument("--inspect", action="store_true", help="describe the GGUF file SOURCE")
-    parser.add_argument("--type", type=str.lower, choices=TYPES, default="q8_0", help="(default: %(default)s)")
-    rule = "for one tensor, or with a final * for all whose names start so; the first match counts"
+    kind = "how to store the model's numbers; q8_0 is the smallest (default: %(default)s)"
+    parser.add_argument("--type", type=str.lower, choices=TYPES, default="q8_0", help=kind)
+    rule = "another type for one tensor, or with a final * for all whose names start so; the first match counts"
     parser.add_argument("--keep-type", type=_rule, action="append", default=[], metavar="PATTERN=TYPE", help=rule)
     parser.set_defaults(run=run)
 
@@ -41,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def describe(model: str) -> list[str]:
-    """In audio.cpp's words, and then how many tensors have each type."""
+    """Return the lines that audio.cpp prints about a GGUF file, and then how many tensors have each type."""
     package, path = locate(model)
     if not (isinstance(path, Path) and path.is_file()):
         raise InputError(f"{model} is not a GGUF file; --inspect describes only those")

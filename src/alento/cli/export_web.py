@@ -4,17 +4,24 @@ import argparse
 from pathlib import Path
 
 from alento.cli import arguments as shared
-from alento.engines import PRECISIONS, Runtime
+from alento.engines import Runtime
 from alento.errors import InputError
 from alento.synthesis.loading import family_of, load_family
 
 
 def register(commands: "shared.Commands") -> None:
-    summary = "write a static site that clones and speaks inside the browser"
-    parser = shared.add_command(commands, "export-web", summary)
-    parser.add_argument("--model", default="sopro", metavar="M", help="sopro, or a folder, GGUF file or hub id of it")
-    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0], help="(default: %(default)s)")
+    parser = shared.add_command(
+        commands,
+        "export-web",
+        "make a website that clones voices and speaks inside the browser",
+        "The site is a folder of plain files, which any web host can serve. Text and recordings stay on the visitor's"
+        " device.",
+        "alento export-web --out site",
+    )
+    model = "sopro, or a folder, GGUF file or Hugging Face id of it (default: %(default)s)"
+    parser.add_argument("--model", default="sopro", metavar="M", help=model)
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the folder to write the site in")
+    shared.add_precision_argument(parser)
     parser.set_defaults(run=run)
 
 

@@ -14,38 +14,63 @@ from alento.text.files import read_text_file
 from alento.text.words import checked
 
 if TYPE_CHECKING:
-    from alento.jobs.company import Company
-    from alento.jobs.runner import Runner
+    from alento.jobs.job import Job
+    from alento.jobs.planner import JobPlanner
 
 _MAX_JOBS = 256
+_RESUMES = "If it stops, or you edit the file, run it again: it redoes only what is missing or has changed."
 
 
 def register(commands: "shared.Commands") -> None:
-    book = _parser(commands, "book", "read a text, Markdown or EPUB file into an audiobook", "FILE.m4b")
-    book.add_argument("--captions", type=Path, metavar="FILE", help="also write .srt or .vtt")
-    for flag in ("--title", "--author"):
-        book.add_argument(flag, help="(default: the book's own)")
+    book = shared.add_command(
+        commands,
+        "book",
+        "turn a text, Markdown or EPUB file into an audiobook",
+        f"It keeps the book's chapters. {_RESUMES}",
+        "alento book story.epub --voice me.m4a --out story.m4b",
+    )
+    _add_job_arguments(book, "the book to read", "the audio file to write (default: FILE.m4b)")
+    book.add_argument("--captions", type=Path, metavar="FILE", help="also write subtitles, as .srt or .vtt")
+    for name in ("title", "author"):
+        book.add_argument(f"--{name}", help=f"the {name} that players show (default: the book's own)")
     book.set_defaults(run=_book)
-    dub = _parser(commands, "dub", "speak SRT or VTT subtitles, each cue on time", "FILE.dub.wav")
-    dub.add_argument("--max-speed", type=float, default=1.5, metavar="X", help="for a long cue (default: %(default)s)")
+
+    dub = shared.add_command(
+        commands,
+        "dub",
+        "speak a file of subtitles",
+        f"Each subtitle starts at its own time. {_RESUMES}",
+        "alento dub film.srt --voice me.m4a --out film.wav",
+    )
+    _add_job_arguments(dub, "the subtitles, as .srt or .vtt", "the audio file to write (default: FILE.dub.wav)")
+    speed = "how much faster a subtitle may be said, to fit its time (default: %(default)s)"
+    dub.add_argument("--max-speed", type=float, default=1.5, metavar="X", help=speed)
     dub.set_defaults(run=_dub)
-    batch = _parser(commands, "batch", "speak each row of a text, CSV or JSON Lines file", "the folder FILE.audio")
-    batch.add_argument("--format", type=str.lower, choices=FORMATS, default="wav", help="(default: %(default)s)")
+
+    batch = shared.add_command(
+        commands,
+        "batch",
+        "speak each row of a list",
+        f"Each row becomes an audio file of its own. {_RESUMES}",
+        "alento batch lines.csv --voice me.m4a --out lines",
+    )
+    _add_job_arguments(batch, "the list, as text, CSV or JSON Lines", "the folder to write in (default: FILE.audio)")
+    kind = "the type of the audio files (default: %(default)s)"
+    batch.add_argument("--format", type=str.lower, choices=FORMATS, default="wav", help=kind)
     batch.set_defaults(run=_batch)
 
 
-def _parser(commands: "shared.Commands", name: str, summary: str, out: str) -> argparse.ArgumentParser:
-    parser = shared.add_command(commands, name, summary, "Run it again to redo only what is missing or has changed.")
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--out", type=Path, help=f"(default: {out})")
-    parser.add_argument("--encoding", default="utf-8", metavar="E", help="of FILE, such as cp1252 (default: UTF-8)")
+def _add_job_arguments(parser: argparse.ArgumentParser, file_help: str, out_help: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=file_help)
+    parser.add_argument("--out", type=Path, help=out_help)
+    encoding = "the text encoding of FILE, such as cp1252 (default: UTF-8)"
+    parser.add_argument("--encoding", default="utf-8", metavar="E", help=encoding)
     shared.add_reading_arguments(parser)
     shared.add_speaking_arguments(parser)
-    crew = parser.add_mutually_exclusive_group()
-    crew.add_argument("--jobs", type=int, default=1, metavar="N", help="processes on this machine")
-    crew.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler")
+    workers = parser.add_mutually_exclusive_group()
+    workers.add_argument("--jobs", type=int, default=1, metavar="N", help="share the work among N processes here")
+    workers.add_argument("--cluster", metavar="ADDRESS", help="share the work among the computers of a Dask cluster")
     shared.add_model_arguments(parser)
-    return parser
 
 
 def _book(arguments: argparse.Namespace) -> None:
@@ -59,10 +84,10 @@ def _book(arguments: argparse.Namespace) -> None:
     book = read_epub(file) if file.suffix.lower() == ".epub" else read_manuscript(_text(arguments), file.stem)
     book = replace(book, title=arguments.title or book.title, author=arguments.author or book.author)
     text = "".join(checked(f"{paragraph} " for chapter in book.chapters for paragraph in chapter.paragraphs))
-    company, runner = _begin(arguments, out.with_suffix(".pieces"))
-    performer, options = company.prepare_for_all(arguments.voice, shared.options(arguments), text, book.language)
-    seconds = make_book(book, performer, options, runner, out, arguments.captions, warn)
-    _conclude(f"{out}: {len(book.chapters)} chapter{'s' * (len(book.chapters) > 1)}, {clock(seconds)}", runner)
+    planner, job = _begin(arguments, out.with_suffix(".pieces"))
+    speaker, options = planner.prepare_document(arguments.voice, shared.options(arguments), text, book.language)
+    seconds = make_book(book, speaker, options, job, out, arguments.captions, warn)
+    _summarise(f"{out}: {len(book.chapters)} chapter{'s' * (len(book.chapters) > 1)}, {clock(seconds)}", job)
 
 
 def _dub(arguments: argparse.Namespace) -> None:
@@ -72,11 +97,11 @@ def _dub(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.max_speed <= 4:
         raise InputError("--max-speed must be from 1 to 4")
     out, cues = _audio_out(arguments, ".dub.wav"), read_cues(_text(arguments), str(arguments.file))
-    company, runner = _begin(arguments, out.with_suffix(".pieces"))
+    planner, job = _begin(arguments, out.with_suffix(".pieces"))
     text = " ".join(cue.text for cue in cues)
-    performer, options = company.prepare_for_all(arguments.voice, shared.options(arguments), text)
-    seconds = make_dub(cues, performer, options, runner, out, arguments.max_speed, warn)
-    _conclude(f"{out}: {len(cues)} cue{'s' * (len(cues) > 1)}, {clock(seconds)}", runner)
+    speaker, options = planner.prepare_document(arguments.voice, shared.options(arguments), text)
+    seconds = make_dub(cues, speaker, options, job, out, arguments.max_speed, warn)
+    _summarise(f"{out}: {len(cues)} cue{'s' * (len(cues) > 1)}, {clock(seconds)}", job)
 
 
 def _batch(arguments: argparse.Namespace) -> None:
@@ -87,16 +112,16 @@ def _batch(arguments: argparse.Namespace) -> None:
     out = (arguments.out or arguments.file.with_suffix(".audio")).expanduser()
     if (out / MANIFEST).resolve() == arguments.file.resolve():
         raise InputError(f"the manifest would overwrite {arguments.file}; choose another --out")
-    company, runner = _begin(arguments, out / ".pieces")
+    planner, job = _begin(arguments, out / ".pieces")
     options = shared.options(arguments)
     if plain := next((row for row in rows if not (row.voice or row.fault or row.extras or row.options)), None):
-        company.prepare(arguments.voice, options, plain.text)  # a mistake in the command is not every row's
+        planner.prepare(arguments.voice, options, plain.text)  # a mistake in the command is not every row's
     out.mkdir(parents=True, exist_ok=True)
-    entries = Batch(company, arguments.voice, options, arguments.file.parent, out, arguments.format, warn).run(
-        rows, runner
+    entries = Batch(planner, arguments.voice, options, arguments.file.parent, out, arguments.format, warn).run(
+        rows, job
     )
     failed = sum("error" in entry for entry in entries)
-    _conclude(f"{out}: {len(entries) - failed} of {len(entries)} rows", runner)
+    _summarise(f"{out}: {len(entries) - failed} of {len(entries)} rows", job)
     if failed:
         raise InputError(f"{failed} of the rows failed; correct them and run again, which redoes only those")
 
@@ -114,22 +139,22 @@ def _audio_out(arguments: argparse.Namespace, suffix: str) -> Path:
     return out
 
 
-def _begin(arguments: argparse.Namespace, shelf: Path) -> "tuple[Company, Runner]":
-    from alento.jobs import crews
-    from alento.jobs.company import Company
-    from alento.jobs.pieces import Shelf
-    from alento.jobs.runner import Runner
+def _begin(arguments: argparse.Namespace, store: Path) -> "tuple[JobPlanner, Job]":
+    from alento.jobs import pools, worker
+    from alento.jobs.job import Job
+    from alento.jobs.pieces import PieceStore
+    from alento.jobs.planner import JobPlanner
 
     if arguments.jobs not in range(1, _MAX_JOBS + 1):
         raise InputError(f"--jobs must be from 1 to {_MAX_JOBS}")
-    company = Company(arguments.model, shared.runtime(arguments), warn)
-    hire = partial(crews.alone, company)
+    planner = JobPlanner(arguments.model, shared.runtime(arguments), warn)
+    synthesize = partial(worker.synthesize, planner.model_for)
     if arguments.cluster:
-        hire = partial(crews.cluster, arguments.cluster)
+        synthesize = partial(pools.synthesize_on_cluster, arguments.cluster)
     elif arguments.jobs > 1:
-        hire = partial(crews.helpers, arguments.jobs)
-    return company, Runner(Shelf(shelf), hire, JobProgress())
+        synthesize = partial(pools.synthesize_in_processes, arguments.jobs)
+    return planner, Job(PieceStore(store), synthesize, JobProgress())
 
 
-def _conclude(result: str, runner: "Runner") -> None:
-    say(f"{result}; pieces: {runner.made} made, {runner.reused} reused")
+def _summarise(result: str, job: "Job") -> None:
+    say(f"{result}; pieces: {job.made} made, {job.reused} reused")

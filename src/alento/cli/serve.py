@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from alento.casting import find_stored, no_such_voice
 from alento.cli import arguments as shared
 from alento.cli.console import say
 from alento.errors import InputError
-from alento.server.settings import Offer, Settings
+from alento.server.settings import ModelEntry, Settings
 from alento.synthesis.loading import FAMILIES, family_of
 from alento.synthesis.selection import preset_family
+from alento.voices.resolver import PresetName, no_such_voice, resolve_voice
 
 if TYPE_CHECKING:
     from alento.audiocpp.server_config import ServerConfig
@@ -23,22 +23,32 @@ _MAX_REQUESTS = 1024
 
 
 def register(commands: "shared.Commands") -> None:
-    summary = "serve a page to speak through, OpenAI's speech API, and Wyoming"
-    parser = shared.add_command(commands, "serve", summary)
-    models = f"{', '.join(FAMILIES)}, a folder or a hub id, to load at the start (default: each on first use)"
+    parser = shared.add_command(
+        commands,
+        "serve",
+        "start a web page that speaks what you type",
+        "Open the address that it prints. Other programs can use it too, through OpenAI's speech API or from Home "
+        "Assistant.",
+        "alento serve --voice me.m4a --port 8000",
+    )
+    models = f"models to load at the start: {shared.MODELS} (default: each on first use)"
     parser.add_argument("--model", action="extend", nargs="+", default=[], metavar="M", help=models)
-    parser.add_argument("--config", type=Path, metavar="FILE", help="audio.cpp's server.json")
-    parser.add_argument("--voice", metavar="V", help="the voice of requests that name none, or one of OpenAI's")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="read settings from audio.cpp's server.json")
+    parser.add_argument("--voice", metavar="V", help="the voice for requests that name none, or name one of OpenAI's")
     shared.add_pronunciations_argument(parser)
-    parser.add_argument("--host", metavar="H", help=f"(default: {_HOST}, which only this machine can reach)")
-    parser.add_argument("--port", type=int, metavar="N", help=f"(default: {_PORT})")
-    parser.add_argument("--wyoming-port", type=int, metavar="N", help="for Home Assistant; 10200 is usual")
-    parser.add_argument("--max-requests", type=int, default=Settings.max_requests, metavar="N", help="at one time")
+    host = f"the address to listen on (default: {_HOST}, which only this computer can reach)"
+    parser.add_argument("--host", metavar="H", help=host)
+    parser.add_argument("--port", type=int, metavar="N", help=f"the port to listen on (default: {_PORT})")
+    parser.add_argument("--wyoming-port", type=int, metavar="N", help="a port for Home Assistant; 10200 is usual")
+    limit = "how many requests to accept at one time (default: %(default)s)"
+    parser.add_argument("--max-requests", type=int, default=Settings.max_requests, metavar="N", help=limit)
     access = parser.add_argument_group("access")
-    access.add_argument("--api-key", metavar="KEY", help="(default: ALENTO_API_KEY, which ps does not show)")
-    access.add_argument("--no-auth", action="store_true", help="let other machines in without a key")
-    access.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="a name for this server")
-    folders = "let voice_ref name files in this folder"
+    key = "a password that clients must send (default: the variable ALENTO_API_KEY, which other users cannot see)"
+    access.add_argument("--api-key", metavar="KEY", help=key)
+    access.add_argument("--no-auth", action="store_true", help="let other computers in without a key")
+    names = "another name by which clients may reach this server"
+    access.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=names)
+    folders = "let clients use the recordings in this folder, through voice_ref"
     access.add_argument("--allow-folder", action="append", default=[], type=Path, metavar="FOLDER", help=folders)
     shared.add_runtime_arguments(parser.add_argument_group("runtime"))
     parser.set_defaults(run=run)
@@ -82,13 +92,13 @@ def _check_exposure(host: str, settings: Settings, with_wyoming: bool) -> None:
 def _settings(arguments: argparse.Namespace) -> Settings:
     if arguments.max_requests not in range(1, _MAX_REQUESTS + 1):
         raise InputError(f"--max-requests must be from 1 to {_MAX_REQUESTS}")
-    if arguments.voice is not None and not find_stored(arguments.voice) and not preset_family(arguments.voice):
+    if isinstance(resolve_voice(arguments.voice), PresetName) and not preset_family(arguments.voice):
         raise no_such_voice(arguments.voice)
     folders = tuple(folder.expanduser().resolve() for folder in arguments.allow_folder)
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise InputError(f"there is no folder {missing[0]}; correct --allow-folder")
     return Settings(
-        _offers(arguments.model),
+        _model_entries(arguments.model),
         shared.runtime(arguments),
         arguments.voice,
         arguments.pronunciations or {},
@@ -101,19 +111,21 @@ def _settings(arguments: argparse.Namespace) -> Settings:
 
 def _configured(settings: Settings, config: "ServerConfig") -> Settings:
     """The config's models come first, and take the place of their families' published ones."""
-    offers = {id: Offer(one.session.family, one.session.model, one.preload, one) for id, one in config.entries.items()}
-    families = {offer.family for offer in offers.values()}
-    others = {id: one for id, one in settings.offers.items() if one.preload or one.family not in families}
-    if taken := offers.keys() & others.keys():
+    models = {
+        id: ModelEntry(one.session.family, one.session.model, one.preload, one) for id, one in config.entries.items()
+    }
+    families = {entry.family for entry in models.values()}
+    others = {id: one for id, one in settings.models.items() if one.preload or one.family not in families}
+    if taken := models.keys() & others.keys():
         raise InputError(f"two models would be served as {taken.pop()}; change the id in the config")
     folders = (*settings.allowed_folders, *filter(None, [config.voice_folder]))
-    return replace(settings, offers=offers | others, allowed_folders=folders)
+    return replace(settings, models=models | others, allowed_folders=folders)
 
 
-def _offers(models: list[str]) -> dict[str, Offer]:
-    named: dict[str, Offer] = {}
+def _model_entries(models: list[str]) -> dict[str, ModelEntry]:
+    named: dict[str, ModelEntry] = {}
     for model in models:
         family = family_of(model)
-        if named.setdefault(family, Offer(family, model, preload=True)).source != model:
+        if named.setdefault(family, ModelEntry(family, model, preload=True)).source != model:
             raise InputError(f"{named[family].source} and {model} would both be served as {family}; name only one")
-    return {family: Offer(family, family) for family in FAMILIES} | named
+    return {family: ModelEntry(family, family) for family in FAMILIES} | named

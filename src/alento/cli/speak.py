@@ -11,23 +11,29 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from alento import casting
 from alento.audio.audio import Audio, save_chunks
 from alento.audio.encode import FORMATS, encoder, format_for
 from alento.cli import arguments as shared
 from alento.cli.console import ProgressLine, say
 from alento.errors import InputError
-from alento.synthesis.request import Request
-from alento.synthesis.scheduler import SCHEDULER
 from alento.text.words import checked
+from alento.voices.resolver import resolve_voice
 
 
 def register(commands: "shared.Commands") -> None:
-    parser = commands.add_parser("speak", help="say a text", description="Say a text, aloud or into a file.")
+    parser = shared.add_command(
+        commands,
+        "speak",
+        "say a text, aloud or into a file",
+        "To copy someone's voice, give --voice a recording of 5 to 15 seconds. Clone only a voice that you have "
+        "permission to use.",
+        'alento speak "Good morning." --voice me.m4a --out morning.wav',
+    )
     shared.add_text_arguments(parser)
     shared.add_speaking_arguments(parser)
-    parser.add_argument("--out", metavar="FILE", help=f"{', '.join(FORMATS)}; or - for WAV on standard output")
-    parser.add_argument("--stream", action="store_true", help="start at once, as playing aloud always does")
+    out = f"the file to write: {', '.join(FORMATS)}; or - for WAV on standard output (default: play aloud)"
+    parser.add_argument("--out", metavar="FILE", help=out)
+    parser.add_argument("--stream", action="store_true", help="write the audio while it is being made")
     parser.add_argument("--metrics", action="store_true", help="report the engine and the speed")
     shared.add_model_arguments(parser)
     parser.set_defaults(run=run)
@@ -35,26 +41,25 @@ def register(commands: "shared.Commands") -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options = shared.options(arguments)
-    voice_settings = {name: options.pop(name, None) for name in casting.VOICE_SETTINGS}
     text = "".join(checked(shared.given_text(arguments)))
-    deliver = _destination(arguments)
-    arguments.language = options["language"]  # which --set can give too
-    family, source = shared.load_for_voice(arguments, arguments.voice, text)
-    voice = casting.cast(family, source, language=options["language"] if source is None else None, **voice_settings)
-    live = arguments.stream or arguments.out is None
+    output = _destination(arguments)
+    source = resolve_voice(arguments.voice)
+    model = shared.load_model(arguments, source, options["language"], text)
+    voice = model.prepare_request_voice(source, options)
+    streaming = arguments.stream or arguments.out is None
     progress, timing = ProgressLine(), _Timing()
-    request = Request(family, voice, text, options, streaming=live, progress=progress.segments)
-    with closing(SCHEDULER.stream(request)) as chunks:
+    request = model.request(text, voice, options, streaming=streaming, progress=progress.segments)
+    with closing(model.run_request(request)) as chunks:
         try:
-            deliver(timing.watch(chunks, progress))
+            output(timing.watch(chunks, progress))
         finally:
             progress.clear()
     if arguments.metrics:
-        say(f"model {family.name}, engine {family.engine_label}, precision {family.precision_label}, {timing}")
+        say(f"model {model.name}, engine {model.engine_label}, precision {model.precision_label}, {timing}")
 
 
 def _destination(arguments: argparse.Namespace) -> Callable[[Iterable[Audio]], None]:
-    """Checked before the model loads, so that a mistake costs no wait."""
+    """Return what plays or writes the audio. It is checked before the model loads, so that a mistake costs no wait."""
     if arguments.out is None:
         from alento.audio.playback import Speakers
 
@@ -78,10 +83,10 @@ class _Pipe:
         return len(data)
 
 
-def _to_standard_output(live: bool, chunks: Iterable[Audio]) -> None:
-    """A live WAV cannot know its length, and says so in its header. Any other has the true one."""
+def _to_standard_output(streaming: bool, chunks: Iterable[Audio]) -> None:
+    """A streamed WAV cannot know its length, and says so in its header. Any other has the true one."""
     whole = io.BytesIO()
-    with encoder(cast(BinaryIO, _Pipe()) if live else whole, FORMATS["wav"]) as write:
+    with encoder(cast(BinaryIO, _Pipe()) if streaming else whole, FORMATS["wav"]) as write:
         for chunk in chunks:
             write(chunk.samples, chunk.sample_rate)
     sys.stdout.buffer.write(whole.getbuffer())

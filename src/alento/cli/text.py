@@ -7,8 +7,13 @@ from alento.model import spoken_form
 
 
 def register(commands: "shared.Commands") -> None:
-    summary = "print the words that will be said for a text"
-    parser = shared.add_command(commands, "text", summary)
+    parser = shared.add_command(
+        commands,
+        "text",
+        "print the words that will be said for a text",
+        "Use it to see how numbers, dates and abbreviations will be read. It needs no model.",
+        'alento text "Dr. Lee paid $3.50." --language en',
+    )
     shared.add_text_arguments(parser)
     parser.set_defaults(run=run)
 

@@ -9,10 +9,16 @@ from alento.errors import ModelError
 
 def register(commands: "shared.Commands") -> None:
     parser = shared.add_command(
-        commands, "verify", "check a model's files, answers, precision and speed on this machine"
+        commands,
+        "verify",
+        "check that a model works on this computer",
+        "It checks the model's files, its results and its speed, and prints a report that you can share.",
+        "alento verify --model sopro",
     )
-    parser.add_argument("--model", default="sopro", metavar="M", help="as for speak (default: %(default)s)")
-    parser.add_argument("--voice", metavar="V", help="to test with (default: the model's own, or a test signal)")
+    parser.add_argument("--model", default="sopro", metavar="M", help=f"{shared.MODELS} (default: %(default)s)")
+    parser.add_argument(
+        "--voice", metavar="V", help="the voice to test with (default: the model's own, or a test signal)"
+    )
     shared.add_runtime_arguments(parser.add_argument_group("engine"))
     parser.set_defaults(run=run)
 

@@ -3,66 +3,135 @@
 import argparse
 from pathlib import Path
 
-from alento.casting import cast
 from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.errors import InputError
 from alento.files import atomic_write
-from alento.synthesis.loading import FAMILIES, load_family
+from alento.internal import InternalModel
+from alento.synthesis.loading import FAMILIES
 from alento.voices.archive import SUFFIX, read_archive
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library
 from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged, write_packaged
+from alento.voices.resolver import resolve_voice
 from alento.voices.speech import findings_of
+
+_REPLACE_HELP = "if a voice has that name already, move it to the folder of removed voices"
 
 
 def register(commands: "shared.Commands") -> None:
-    parser = commands.add_parser("voice", help="keep voices", description="Keep voices under names.")
+    parser = shared.add_command(
+        commands,
+        "voice",
+        "save voices under names, and manage them",
+        "Any command can then use a saved voice, with --voice NAME.",
+        "alento voice add ana ana.m4a",
+    )
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for register_action in (
+        _register_add,
+        _register_list,
+        _register_show,
+        _register_export,
+        _register_import,
+        _register_remove,
+    ):
+        register_action(actions)
 
-    add = actions.add_parser("add", help="save a voice from a recording")
-    add.add_argument("name", metavar="NAME")
-    add.add_argument("clip", metavar="CLIP", help="5 to 15 seconds of one person talking")
-    add.add_argument("--language", metavar="L", help="the language that the voice speaks by default")
-    add.add_argument("--ref-seconds", type=float, metavar="S", help="how much of the recording to use")
-    add.add_argument("--no-denoise", dest="denoise", action="store_const", const=False, help="skip vieneu's denoiser")
-    add.add_argument("--replace", action="store_true", help="set aside a saved voice of that name")
-    shared.add_model_arguments(add)
-    add.set_defaults(run=_add)
 
-    actions.add_parser("list", help="list the saved voices").set_defaults(run=_list)
+def _register_add(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "add",
+        "save a voice from a recording",
+        "Clone only a voice that you have permission to use.",
+        "alento voice add ana ana.m4a --language pt",
+    )
+    parser.add_argument("name", metavar="NAME", help="the name to save it under")
+    parser.add_argument("clip", metavar="CLIP", help="a recording: 5 to 15 seconds of one person talking")
+    parser.add_argument("--language", metavar="L", help="the language that the voice speaks by default")
+    parser.add_argument("--ref-seconds", type=float, metavar="S", help="how many seconds of the recording to use")
+    noise = "do not remove background noise from the recording (only vieneu does that)"
+    parser.add_argument("--no-denoise", dest="denoise", action="store_const", const=False, help=noise)
+    parser.add_argument("--replace", action="store_true", help=_REPLACE_HELP)
+    shared.add_model_arguments(parser)
+    parser.set_defaults(run=_add)
 
-    show = actions.add_parser("show", help="describe a saved voice")
-    show.add_argument("name", metavar="NAME")
-    show.set_defaults(run=_show)
 
-    export = actions.add_parser("export", help="copy a voice out, as a backup or to move it")
-    export.add_argument("name", metavar="NAME")
-    export.add_argument("file", nargs="?", type=Path, metavar="FILE", help=f"(default: NAME{SUFFIX})")
-    form = export.add_mutually_exclusive_group()
+def _register_list(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "list",
+        "list the saved voices",
+        "Each line has a voice's name, its language and what it was made from.",
+        "alento voice list",
+    )
+    parser.set_defaults(run=_list)
+
+
+def _register_show(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "show",
+        "describe a saved voice",
+        "It shows where the voice is kept, and any problems with its recording.",
+        "alento voice show ana",
+    )
+    parser.add_argument("name", metavar="NAME", help="the saved voice")
+    parser.set_defaults(run=_show)
+
+
+def _register_export(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "export",
+        "copy a saved voice to a file",
+        "Keep the file as a backup, or import it on another computer.",
+        "alento voice export ana backup.voice",
+    )
+    parser.add_argument("name", metavar="NAME", help="the saved voice")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=f"the file to write (default: NAME{SUFFIX})")
+    form = parser.add_mutually_exclusive_group()
     form.add_argument("--recording", action="store_true", help="write the original recording instead")
     form.add_argument("--packaged", action="store_true", help="write vieneu's embedding and codes, in the folder FILE")
-    export.add_argument("--model", default="vieneu", metavar="M", help="for --packaged (default: %(default)s)")
-    export.add_argument("--replace", action="store_true", help="overwrite FILE")
-    export.set_defaults(run=_export)
+    parser.add_argument("--model", default="vieneu", metavar="M", help="the model for --packaged (default: vieneu)")
+    parser.add_argument("--replace", action="store_true", help="overwrite FILE")
+    parser.set_defaults(run=_export)
 
-    bring_in = actions.add_parser("import", help=f"save a voice from a {SUFFIX} file or a packaged folder")
-    bring_in.add_argument("file", type=Path, metavar="FILE")
-    bring_in.add_argument("name", nargs="?", metavar="NAME", help="(default: the file's name)")
-    bring_in.add_argument("--replace", action="store_true", help="set aside a saved voice of that name")
-    bring_in.set_defaults(run=_import)
 
-    remove = actions.add_parser("remove", help="move a voice to the library's folder of removed voices")
-    remove.add_argument("name", metavar="NAME")
-    remove.add_argument("--forever", action="store_true", help="delete it, with its recording")
-    remove.set_defaults(run=_remove)
+def _register_import(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "import",
+        "save a voice from an exported file",
+        "Use it to restore a backup, or to bring a voice from another computer.",
+        "alento voice import backup.voice ana",
+    )
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"a {SUFFIX} file, or the folder of a packaged voice")
+    parser.add_argument("name", nargs="?", metavar="NAME", help="the name to save it under (default: the file's name)")
+    parser.add_argument("--replace", action="store_true", help=_REPLACE_HELP)
+    parser.set_defaults(run=_import)
+
+
+def _register_remove(actions: "shared.Commands") -> None:
+    parser = shared.add_command(
+        actions,
+        "remove",
+        "remove a saved voice",
+        "Its file is moved to a folder of removed voices, so you can get it back.",
+        "alento voice remove ana",
+    )
+    parser.add_argument("name", metavar="NAME", help="the saved voice")
+    parser.add_argument("--forever", action="store_true", help="delete it and its recording; this cannot be undone")
+    parser.set_defaults(run=_remove)
 
 
 def _add(arguments: argparse.Namespace) -> None:
     Library().check_name(arguments.name, replace=arguments.replace)
-    family, source = shared.load_for_voice(arguments, arguments.clip)
+    source = resolve_voice(arguments.clip)
+    model = shared.load_model(arguments, source, arguments.language)
     settings = {name: getattr(arguments, name) for name in ("language", "ref_seconds", "denoise")}
-    voice = cast(family, source, report=lambda _: None, **settings)
+    voice = model.prepare_voice(source, lambda _: None, **settings)  # the warnings are printed next
     _print_findings(voice)
     _save(arguments.name, voice, arguments.replace)
 
@@ -99,15 +168,15 @@ def _list(arguments: argparse.Namespace) -> None:
 def _show(arguments: argparse.Namespace) -> None:
     path = Library().path(arguments.name)
     voice = read_archive(path)
-    facts = {"name": path.stem, "file": path, "language": voice.language or "not set"}
+    details = {"name": path.stem, "file": path, "language": voice.language or "not set"}
     if isinstance(source := voice.source, Recording):
-        facts |= {"recording": f"{source.name}, {len(source.data):,} bytes", "sha256": source.sha256}
-        facts |= {
+        details |= {"recording": f"{source.name}, {len(source.data):,} bytes", "sha256": source.sha256}
+        details |= {
             "prepared for": ", ".join(sorted({key.partition("-")[0] for key in voice.derived} & {*FAMILIES})) or "none"
         }
     else:
-        facts |= {"recording": "none", "source": source.name}
-    for label, value in facts.items():
+        details |= {"recording": "none", "source": source.name}
+    for label, value in details.items():
         print(f"{label}: {value}")
     _print_findings(voice)
 
@@ -134,14 +203,12 @@ def _export(arguments: argparse.Namespace) -> None:
 
 
 def _export_packaged(arguments: argparse.Namespace, folder: Path) -> None:
-    from alento.families.vieneu.family import VieNeu
-
     if any((folder / name).exists() for name in (CODES_FILE, EMBEDDING_FILE)) and not arguments.replace:
         raise InputError(f"{folder} holds a voice already; choose another folder, or pass --replace")
-    family = load_family(arguments.model, Runtime())
-    if not isinstance(family, VieNeu):
-        raise InputError(f"packaged voices are vieneu's, and {arguments.model} is {family.name}; leave out --model")
-    write_packaged(family.package(cast(family, arguments.name)), folder)
+    model = InternalModel.load(arguments.model, Runtime())
+    if not model.has_packaged_voices:
+        raise InputError(f"packaged voices are vieneu's, and {arguments.model} is {model.name}; leave out --model")
+    write_packaged(model.package(model.prepare_voice(arguments.name)), folder)
     print(f"Wrote {folder}")
 
 

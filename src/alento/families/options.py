@@ -1,6 +1,5 @@
 """A request's options. Each family adds its own; a field's type and range are all the checking there is."""
 
-import json
 import numbers
 import reprlib
 from collections.abc import Mapping
@@ -72,16 +71,6 @@ class Options:
         if (code := language_code(self.language)) not in spoken:
             raise InputError(f"{model} does not speak {code!r}; it speaks {', '.join(spoken)}")
         return code
-
-
-def typed(text: str) -> object:
-    """An option's value that was written as text: a number, true, false, or else the text."""
-    for read in (int, float, lambda value: json.loads(value.lower())):
-        try:
-            return read(text)
-        except (ValueError, RecursionError):
-            continue
-    return text
 
 
 def _checked(name: str, value: object, annotation: object) -> object:

@@ -1,4 +1,4 @@
-"""A file of audio for each row, and a manifest."""
+"""`alento batch`: write an audio file for each row, and a manifest."""
 
 import json
 import re
@@ -13,10 +13,10 @@ from typing import Any
 from alento.audio.audio import Audio, save_chunks
 from alento.errors import InputError, Report
 from alento.files import atomic_write, sha256_of
-from alento.jobs.company import Company
-from alento.jobs.pieces import Facts, Piece
+from alento.jobs.job import Job
+from alento.jobs.pieces import Piece, PieceInfo
+from alento.jobs.planner import JobPlanner
 from alento.jobs.readers.rows import Row
-from alento.jobs.runner import Runner
 
 MANIFEST = "manifest.jsonl"
 
@@ -26,28 +26,28 @@ _UNFIT_ID = re.compile(r'^\.|[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^(con|prn|aux|nu
 
 @dataclass
 class Batch:
-    company: Company
+    planner: JobPlanner
     voice: str | None
     options: Mapping[str, object]
-    home: Path  # of the rows' file, from which their voices' paths start
+    folder: Path  # of the rows' file, from which their voices' paths start
     out: Path
     format: str
     report: Report
     _entries: dict[int, dict[str, Any]] = field(default_factory=dict)  # of the manifest, by row
 
-    def run(self, rows: list[Row], runner: Runner) -> list[dict[str, Any]]:
-        """The manifest's entries."""
+    def run(self, rows: list[Row], job: Job) -> list[dict[str, Any]]:
+        """Write the files and the manifest, and return the manifest's entries."""
         planned, earlier = self._plan(rows), self._earlier()
-        for piece, result in runner.run(pieces[0][1] for pieces in planned.values()):
+        for piece, result in job.run(pieces[0][1] for pieces in planned.values()):
             for row, _ in planned[piece.key]:
                 if isinstance(result, InputError):
                     self._fail(row, result)
                 else:
-                    self._deliver(row, piece, result, runner, earlier)
+                    self._write_row(row, piece, result, job, earlier)
         entries = [entry for _, entry in sorted(self._entries.items())]
         with atomic_write(self.out / MANIFEST) as file:
             file.writelines(json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n" for entry in entries)
-        runner.shelf.keep_only(planned)
+        job.store.keep_only(planned)
         return entries
 
     def _plan(self, rows: list[Row]) -> dict[str, list[tuple[Row, Piece]]]:
@@ -77,37 +77,36 @@ class Batch:
 
     def _piece(self, row: Row, unused: set[str]) -> Piece:
         voice, language = self._voice_of(row), {key: row.extras[key] for key in row.extras.keys() & {"language"}}
-        known = self.company.option_names(
-            self.company.prepare(voice, {**self.options, **language, **row.options}, row.text)[0]
-        )
+        speaker, _ = self.planner.prepare(voice, {**self.options, **language, **row.options}, row.text)
+        known = self.planner.check_options(speaker, {}).names
         unused |= row.extras.keys() - known
         own = {key: value for key, value in row.extras.items() if key in known} | row.options
-        performer, options = self.company.prepare(voice, {**self.options, **own}, row.text)
-        return (Piece if own.get("seed") is not None else Piece.seeded)(row.text, performer, options)
+        speaker, options = self.planner.prepare(voice, {**self.options, **own}, row.text)
+        return (Piece if own.get("seed") is not None else Piece.seeded)(row.text, speaker, options)
 
     def _voice_of(self, row: Row) -> str | None:
         with suppress(OSError):
-            if row.voice and (self.home / row.voice).exists():
-                return str((self.home / row.voice).absolute())
+            if row.voice and (self.folder / row.voice).exists():
+                return str((self.folder / row.voice).absolute())
         return row.voice or self.voice
 
-    def _deliver(self, row: Row, piece: Piece, facts: Facts, runner: Runner, earlier: set[tuple[str, str]]) -> None:
+    def _write_row(self, row: Row, piece: Piece, info: PieceInfo, job: Job, earlier: set[tuple[str, str]]) -> None:
         path = self._path(row)
         if not (path.is_file() and (piece.key, sha256_of(path)) in earlier):
-            save_chunks((Audio(samples, facts.rate) for samples in runner.shelf.samples(piece.key)), path)
-        for warning in facts.warnings:
+            save_chunks((Audio(samples, info.rate) for samples in job.store.samples(piece.key)), path)
+        for warning in info.warnings:
             self.report(f"row {row.number}: {warning}")
         entry = {
             "row": row.number,
             "id": row.id,
             "text": row.text,
             "file": path.name,
-            "seconds": round(facts.seconds, 3),
+            "seconds": round(info.seconds, 3),
         }
-        self._entries[row.number] = entry | {"warnings": facts.warnings, "key": piece.key, "sha256": sha256_of(path)}
+        self._entries[row.number] = entry | {"warnings": info.warnings, "key": piece.key, "sha256": sha256_of(path)}
 
     def _earlier(self) -> set[tuple[str, str]]:
-        """What the last run wrote, which need not be written again."""
+        """Return the keys and hashes of what the last run wrote, which need not be written again."""
         with suppress(OSError, ValueError, AttributeError, TypeError), (self.out / MANIFEST).open("rb") as file:
             return {(entry.get("key"), entry.get("sha256")) for entry in map(json.loads, file)}
         return set()

@@ -14,9 +14,9 @@ from alento.audio.encode import Labels, Mark, long_format_for
 from alento.audio.levels import gain, soft_limit
 from alento.errors import InputError, Report
 from alento.files import atomic_write
-from alento.jobs.pieces import Facts, Performer, Piece, Shelf
+from alento.jobs.job import Job
+from alento.jobs.pieces import Piece, PieceInfo, PieceStore, Speaker
 from alento.jobs.readers.manuscript import Manuscript
-from alento.jobs.runner import Runner
 from alento.text.cleanup import clean, plain_characters
 from alento.text.sentences import split_sentences
 
@@ -30,9 +30,9 @@ _NOT_MARKUP = str.maketrans("<>{}\\", "‹›()/")
 
 
 @dataclass(frozen=True)
-class _Placed:
+class _Positioned:
     piece: Piece
-    facts: Facts
+    info: PieceInfo
     chapter: int
     start: int  # samples
     gap: int  # after it
@@ -40,42 +40,42 @@ class _Placed:
 
 def make_book(
     book: Manuscript,
-    performer: Performer,
+    speaker: Speaker,
     options: Mapping[str, object],
-    runner: Runner,
+    job: Job,
     out: Path,
     captions: Path | None,
     report: Report,
 ) -> float:
-    """Returns its length in seconds."""
+    """Write the book to `out`, and return its length in seconds."""
     titles = [_plain(chapter.title) or f"Chapter {number}" for number, chapter in enumerate(book.chapters, 1)]
     plan = [
-        (index, Piece.seeded(text, performer, options))
+        (index, Piece.seeded(text, speaker, options))
         for index, chapter in enumerate(book.chapters)
         for paragraph in chapter.paragraphs
         for text in ([paragraph] if len(paragraph) <= _MAX_PIECE else _parts(paragraph))
     ]
 
-    def place(piece: Piece) -> str:
+    def describe(piece: Piece) -> str:
         return f"in the paragraph {textwrap.shorten(piece.text[:200], 50, placeholder='...')!r}"
 
-    facts = runner.complete((piece for _, piece in plan), place)
-    placed = list(_laid_out(plan, facts))
-    for one in placed:
-        for warning in one.facts.warnings:
+    info = job.complete((piece for _, piece in plan), describe)
+    positioned = list(_laid_out(plan, info))
+    for one in positioned:
+        for warning in one.info.warnings:
             report(f"{titles[one.chapter]}: {warning}")
-    rate, marks = placed[0].facts.rate, []
-    for index, group in groupby(placed, lambda one: one.chapter):
+    rate, marks = positioned[0].info.rate, []
+    for index, group in groupby(positioned, lambda one: one.chapter):
         first, last = (parts := list(group))[0], parts[-1]
-        marks.append(Mark(titles[index], first.start / rate, (last.start + last.facts.length + last.gap) / rate))
+        marks.append(Mark(titles[index], first.start / rate, (last.start + last.info.length + last.gap) / rate))
     title = _plain(book.title or "") or out.stem
     tags = {"title": title, "album": title, "artist": book.author or "", "genre": "Audiobook"}
     with saving(out, long_format_for(out), Labels(tags, marks)) as write:
-        for chunk in _levelled(placed, runner.shelf):
+        for chunk in _levelled(positioned, job.store):
             write(chunk)
     if captions:
-        _write_captions(placed, captions)
-    runner.shelf.keep_only(facts)
+        _write_captions(positioned, captions)
+    job.store.keep_only(info)
     return marks[-1].end
 
 
@@ -93,33 +93,33 @@ def _plain(text: str) -> str:
     return " ".join(clean(plain_characters(text)).split())
 
 
-def _laid_out(plan: list[tuple[int, Piece]], facts: Mapping[str, Facts]) -> Iterator[_Placed]:
+def _laid_out(plan: list[tuple[int, Piece]], info: Mapping[str, PieceInfo]) -> Iterator[_Positioned]:
     start = 0
     for (chapter, piece), (following, _) in pairwise([*plan, (-1, plan[-1][1])]):
-        its = facts[piece.key]
-        gap = round(its.rate * (_PARAGRAPH_GAP if following == chapter else _CHAPTER_GAP))
+        piece_info = info[piece.key]
+        gap = round(piece_info.rate * (_PARAGRAPH_GAP if following == chapter else _CHAPTER_GAP))
         if following != chapter:  # on to a whole second: FFmpeg can write other times into Ogg a second late
-            gap += -(start + its.length + gap) % its.rate
-        yield _Placed(piece, its, chapter, start, gap)
-        start += its.length + gap
+            gap += -(start + piece_info.length + gap) % piece_info.rate
+        yield _Positioned(piece, piece_info, chapter, start, gap)
+        start += piece_info.length + gap
 
 
-def _levelled(placed: list[_Placed], shelf: Shelf) -> Iterator[Audio]:
-    for one in placed:
-        facts = one.facts
-        factor = 1 if facts.lufs is None else gain(min(LOUDNESS - facts.lufs, _MAX_GAIN_DB))
-        for samples in shelf.samples(one.piece.key):
-            yield Audio(soft_limit(samples * factor), facts.rate)
-        yield Audio(np.zeros((one.gap, 2) if facts.channels == 2 else one.gap, np.float32), facts.rate)
+def _levelled(positioned: list[_Positioned], store: PieceStore) -> Iterator[Audio]:
+    for one in positioned:
+        info = one.info
+        factor = 1 if info.lufs is None else gain(min(LOUDNESS - info.lufs, _MAX_GAIN_DB))
+        for samples in store.samples(one.piece.key):
+            yield Audio(soft_limit(samples * factor), info.rate)
+        yield Audio(np.zeros((one.gap, 2) if info.channels == 2 else one.gap, np.float32), info.rate)
 
 
-def _write_captions(placed: list[_Placed], path: Path) -> None:
+def _write_captions(positioned: list[_Positioned], path: Path) -> None:
     """A paragraph's times are exact. Within it, they are shared out by length."""
     captions = pysubs2.SSAFile()
-    for one in placed:
+    for one in positioned:
         lines = split_sentences(_plain(one.piece.text), _MAX_CAPTION)
         ends = np.array([0, *accumulate(map(len, lines))])
-        times = 1000 * (one.start + one.facts.length * ends / max(1, ends[-1])) / one.facts.rate
+        times = 1000 * (one.start + one.info.length * ends / max(1, ends[-1])) / one.info.rate
         for line, (start, end) in zip(lines, pairwise(times), strict=True):
             captions.append(pysubs2.SSAEvent(round(start), round(end), line.translate(_NOT_MARKUP)))
     with atomic_write(path) as file:

@@ -1,4 +1,4 @@
-"""A paragraph, cue or row: what determines its speech, and how that is kept."""
+"""A piece is a paragraph, a cue or a row. This has what determines its speech, and how that is stored."""
 
 import hashlib
 import io
@@ -19,12 +19,12 @@ from alento.files import atomic_write
 from alento.voices.contents import Contents
 
 _VERSION = 1  # raise it whenever the same piece would be said otherwise, or kept otherwise
-_OURS = re.compile(r"[0-9a-f]{32}\.piece|\.[0-9a-f]{12}\.partial")
+_STORE_FILE = re.compile(r"[0-9a-f]{32}\.piece|\.[0-9a-f]{12}\.partial")
 
 
 @dataclass(frozen=True)
-class ModelOrder:
-    """A model, as a worker is told of it."""
+class ModelSpec:
+    """All that a worker needs to find a model and load it."""
 
     source: str
     runtime: Runtime
@@ -33,8 +33,10 @@ class ModelOrder:
 
 
 @dataclass(frozen=True)
-class Performer:
-    model: ModelOrder
+class Speaker:
+    """A model, and a voice that has been prepared for it."""
+
+    model: ModelSpec
     voice: Contents
     fingerprint: str  # of all in the model, the engine and the voice that bears on the speech
 
@@ -42,18 +44,18 @@ class Performer:
 @dataclass(frozen=True)
 class Piece:
     text: str
-    performer: Performer
+    speaker: Speaker
     options: Mapping[str, object]
 
     @classmethod
-    def seeded(cls, text: str, performer: Performer, options: Mapping[str, object]) -> Self:
-        """With a seed of its own, from the job's and the text, so that no edit elsewhere changes it."""
-        return cls(text, performer, {**options, "seed": int(digest(text, options.get("seed"))[:15], 16)})
+    def seeded(cls, text: str, speaker: Speaker, options: Mapping[str, object]) -> Self:
+        """Make a piece with a seed of its own, from the job's and the text, so that no edit elsewhere changes it."""
+        return cls(text, speaker, {**options, "seed": int(digest(text, options.get("seed"))[:15], 16)})
 
     @cached_property
     def key(self) -> str:
         given = {name: value for name, value in self.options.items() if value is not None}
-        return digest(_VERSION, self.text, self.performer.fingerprint, given)
+        return digest(_VERSION, self.text, self.speaker.fingerprint, given)
 
 
 def digest(*values: object) -> str:
@@ -61,7 +63,7 @@ def digest(*values: object) -> str:
 
 
 @dataclass(frozen=True)
-class Facts:
+class PieceInfo:
     rate: int
     channels: int
     length: int  # samples in each channel
@@ -73,23 +75,23 @@ class Facts:
         return self.length / self.rate
 
 
-def packed(facts: Facts, flac: bytes) -> bytes:
-    """A line of JSON, and then the audio."""
-    return json.dumps(vars(facts) | {"size": len(flac)}).encode() + b"\n" + flac
+def serialise_piece(info: PieceInfo, flac: bytes) -> bytes:
+    """Return the contents of a `.piece` file: a line of JSON, and then the audio."""
+    return json.dumps(vars(info) | {"size": len(flac)}).encode() + b"\n" + flac
 
 
-class Shelf:
+class PieceStore:
     """The finished pieces of one job. They are speech in someone's voice, so they stay beside the job's output."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def facts(self, key: str) -> Facts | None:
-        """None if the piece is missing or damaged."""
+    def info(self, key: str) -> PieceInfo | None:
+        """Return None if the piece is missing or damaged."""
         try:
             with self._path(key).open("rb") as file:
                 fields = json.loads(line := file.readline())
-                return Facts(**fields) if fields.pop("size") == file.seek(0, io.SEEK_END) - len(line) else None
+                return PieceInfo(**fields) if fields.pop("size") == file.seek(0, io.SEEK_END) - len(line) else None
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
 
@@ -104,7 +106,7 @@ class Shelf:
 
     def keep_only(self, keys: Collection[str]) -> None:
         for path in self._folder.glob("*"):
-            if _OURS.fullmatch(path.name) and path.stem not in keys:
+            if _STORE_FILE.fullmatch(path.name) and path.stem not in keys:
                 path.unlink(missing_ok=True)
 
     def _path(self, key: str) -> Path:

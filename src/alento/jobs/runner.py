@@ -1,83 +1,63 @@
-"""Has the pieces made that a job still lacks."""
+"""The one runner of every job: it synthesizes many items in batches, and says when each has ended."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Protocol, TypeVar
 
-from alento.errors import AlentoError, InputError
-from alento.jobs.crews import Crew
-from alento.jobs.pieces import Facts, Piece, Shelf
-from alento.jobs.studio import MissingModel
-
-Progress = Callable[[int, int, float | None], object]  # pieces done, pieces in all, and the seconds left
+from alento.audio.audio import Audio
+from alento.errors import AlentoError
+from alento.internal import InternalModel, Request
 
 
-@dataclass
-class Runner:
-    shelf: Shelf
-    hire: Callable[[], AbstractContextManager[Crew]]
-    progress: Progress
-    made: int = 0
-    reused: int = 0
+class WorkItem(Protocol):
+    """One text of a job, and where its audio goes."""
 
-    def run(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Facts | InputError]]:
-        """Each distinct piece, as it is finished or found to be unsayable."""
-        missing = []
-        for piece in {piece.key: piece for piece in pieces}.values():
-            if facts := self.shelf.facts(piece.key):
-                self.reused += 1
-                yield piece, facts
-            else:
-                missing.append(piece)
-        if not missing:
-            return
-        total, left = self.reused + len(missing), sum(len(piece.text) for piece in missing)
-        self.progress(self.reused, total, None)
-        with self.hire() as crew:
-            started, said = time.monotonic(), 0
-            for done, (piece, result) in enumerate(_finished(missing, crew), self.reused + 1):
-                said += len(piece.text)
-                self.progress(done, total, (time.monotonic() - started) * (left - said) / max(1, said))
-                yield piece, result if isinstance(result, InputError) else self._keep(piece, result)
+    def start(self) -> Request | None:
+        """Return the item's request, or None if it has nothing to say. Called once the batch has room for it."""
 
-    def complete(self, pieces: Iterable[Piece], place: Callable[[Piece], str]) -> dict[str, Facts]:
-        """By key. A piece that cannot be said ends the job, with its place named."""
-        finished = {}
-        for piece, result in self.run(pieces):
-            if isinstance(result, InputError):
-                raise InputError(f"{place(piece)}: {result}")
-            finished[piece.key] = result
-        return finished
-
-    def _keep(self, piece: Piece, data: bytes) -> Facts:
-        self.shelf.put(piece.key, data)
-        self.made += 1
-        if not (facts := self.shelf.facts(piece.key)):
-            raise AlentoError("a finished piece was removed by another job with the same output; run one at a time")
-        return facts
+    def write(self, chunk: Audio) -> None: ...
 
 
-def _finished(pieces: list[Piece], crew: Crew) -> Iterator[tuple[Piece, bytes | InputError]]:
-    waiting, deliveries = pieces[::-1], 0
-    running: dict[Future[bytes], tuple[Piece, int]] = {}  # with how often a model had been sent when it started
-    while waiting or running:
-        for _ in range(min(len(waiting), max(1, crew.capacity()) - len(running))):
-            piece = waiting.pop()
-            running[crew.submit(piece)] = piece, deliveries
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            piece, deliveries_before = running.pop(future)
+Item = TypeVar("Item", bound=WorkItem)
+
+
+def run_items(items: Iterable[Item]) -> Generator[tuple[Item, AlentoError | None], None, None]:
+    """Yield each item as it ends, with its error if it failed. One item's failure leaves the others running."""
+    running: dict[Request, Item] = {}
+    ended: list[tuple[Item, AlentoError | None]] = []
+
+    def requests() -> Iterator[Request]:
+        for item in items:
             try:
-                yield piece, future.result()
-            except InputError as error:
-                yield piece, error
-            except MissingModel:
-                if crew.send_model is None:
-                    raise
-                if deliveries == deliveries_before:
-                    crew.send_model(piece.performer.model)
-                    deliveries += 1
-                waiting.append(piece)
-            except BrokenExecutor as error:
-                raise AlentoError("a helper was killed, perhaps for memory; run again, with fewer --jobs") from error
+                request = item.start()
+            except AlentoError as error:
+                ended.append((item, error))
+                continue
+            if request is None:
+                ended.append((item, None))
+            else:
+                running[request] = item
+                yield request
+
+    with closing(InternalModel.run_requests(requests())) as outputs:
+        for request, output in outputs:
+            if isinstance(output, Audio):
+                running[request].write(output)
+            else:
+                ended.append((running.pop(request), output))
+            yield from ended
+            ended.clear()
+    yield from ended
+
+
+def run_items_in_order(items: Iterable[Item], window: int) -> Generator[tuple[Item, AlentoError | None], None, None]:
+    """Like `run_items`, but in the order given. At most `window` items are held while an earlier one runs."""
+    remaining = iter(items)
+    while waiting := list(islice(remaining, window)):
+        errors: dict[int, AlentoError | None] = {}
+        for item, error in run_items(waiting.copy()):
+            errors[id(item)] = error
+            while waiting and id(waiting[0]) in errors:
+                first = waiting.pop(0)
+                yield first, errors[id(first)]

@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from alento.errors import AlentoError
-from alento.server.guard import Guard, refusal_response
-from alento.server.refusals import Refusal, as_refusal
+from alento.server.errors import ApiError, as_api_error
+from alento.server.guard import Guard, error_response
 from alento.server.service import Service
 from alento.server.socket_route import socket_route
 from alento.server.speech_route import speech_route
@@ -26,7 +26,7 @@ def create_app(service: Service) -> ASGIApp:
     for router in (speech_route, voice_routes, socket_route, _status_routes):
         app.include_router(router(service))
     for kind in (AlentoError, ValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, _refuse)
+        app.add_exception_handler(kind, _handle_error)
     page = {f"/{path.name}": path for path in PAGE_FOLDER.iterdir() if path.suffix in _PAGE_TYPES}
     page["/"] = page.pop("/index.html")
 
@@ -59,8 +59,8 @@ def _status_routes(service: Service) -> APIRouter:
     return router
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         hint = "; speech is at POST /v1/audio/speech" if error.status_code in (404, 405) else ""
-        error = Refusal(error.status_code, f"{error.detail}{hint}")
-    return refusal_response(as_refusal(error))
+        error = ApiError(error.status_code, f"{error.detail}{hint}")
+    return error_response(as_api_error(error))

@@ -1,4 +1,4 @@
-"""Speech as bytes on the wire."""
+"""Encode speech for a response."""
 
 import tempfile
 from collections.abc import Generator, Iterator
@@ -8,7 +8,7 @@ from typing import BinaryIO, cast
 
 from alento.audio.audio import Audio
 from alento.audio.encode import FORMATS, encoder
-from alento.server.refusals import Refusal
+from alento.server.errors import ApiError
 
 PCM_RATE = 24_000  # raw samples cannot say their rate, so clients assume this one, and one channel
 MEDIA_TYPES = {
@@ -24,7 +24,7 @@ _MAX_WHOLE_BYTES = 2 << 30
 _IN_MEMORY_BYTES, _BLOCK_BYTES = 8 << 20, 1 << 20
 
 
-class _Outbox:
+class _AppendOnlyBuffer:
     """A sink that cannot seek, so that nothing written is ever changed."""
 
     def __init__(self) -> None:
@@ -34,23 +34,24 @@ class _Outbox:
         self._parts.append(bytes(data))
         return len(data)
 
-    def empty(self) -> Iterator[bytes]:
+    def drain(self) -> Iterator[bytes]:
+        """Remove and yield what has been written since the last call, if anything."""
         parts, self._parts = self._parts, []
         return filter(None, [b"".join(parts)])
 
 
-def encode_live(chunks: Generator[Audio, None, None], name: str) -> Generator[bytes, None, None]:
-    """One stream with one header, whose sizes are placeholders."""
-    outbox, is_raw = _Outbox(), name == "pcm"
+def encode_stream(chunks: Generator[Audio, None, None], name: str) -> Generator[bytes, None, None]:
+    """Encode audio as it comes, into one stream with one header, whose sizes are placeholders."""
+    buffer, is_raw = _AppendOnlyBuffer(), name == "pcm"
     format = replace(FORMATS[name], rate=PCM_RATE) if is_raw else FORMATS[name]
-    with closing(chunks), encoder(cast(BinaryIO, outbox), format) as write:
+    with closing(chunks), encoder(cast(BinaryIO, buffer), format) as write:
         for chunk in chunks:
             write(chunk.samples.mean(axis=1) if is_raw and chunk.samples.ndim > 1 else chunk.samples, chunk.sample_rate)
-            yield from outbox.empty()
-    yield from outbox.empty()
+            yield from buffer.drain()
+    yield from buffer.drain()
 
 
-class Whole:
+class CompleteFile:
     """A file whose header has the true sizes, and so is sent only once it is complete."""
 
     size = 0  # in bytes, from the first block on
@@ -61,7 +62,7 @@ class Whole:
                 for chunk in chunks:
                     write(chunk.samples, chunk.sample_rate)
                     if file.tell() > _MAX_WHOLE_BYTES:
-                        raise Refusal(413, f"the audio is over the limit of {_MAX_WHOLE_BYTES >> 30} GB; stream it")
+                        raise ApiError(413, f"the audio is over the limit of {_MAX_WHOLE_BYTES >> 30} GB; stream it")
             self.size = file.seek(0, 2)
             file.seek(0)
             yield from iter(lambda: file.read(_BLOCK_BYTES), b"")

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from alento.server import voice_routes
-from alento.server.refusals import Refusal
+from alento.server.errors import ApiError
 from alento.server.settings import Settings
 
 MAX_BODY_BYTES, MAX_UPLOAD_BYTES = 16 << 20, 256 << 20
@@ -26,8 +26,8 @@ _HEADERS = {
 }
 
 
-def refusal_response(refusal: Refusal) -> Response:
-    return Response(json.dumps(refusal.body), refusal.status, refusal.headers, "application/json")
+def error_response(api_error: ApiError) -> Response:
+    return Response(json.dumps(api_error.body), api_error.status, api_error.headers, "application/json")
 
 
 class Guard:
@@ -53,8 +53,8 @@ class Guard:
         try:
             self._check_sender(scope, headers := Headers(scope=scope))
             _check_size(int(headers.get("content-length", 0)), limit)
-        except Refusal as refusal:
-            await refusal_response(refusal)(scope, receive, send_with_headers)
+        except ApiError as api_error:
+            await error_response(api_error)(scope, receive, send_with_headers)
         else:
             await self._app(scope, receive_within_limit, send_with_headers)
 
@@ -66,18 +66,18 @@ class Guard:
         # A web page can point its own name at this machine. It cannot make an address its own, nor know the key.
         name = re.sub(r":\d*$", "", host).strip("[]")
         if not (has_key or name in self._names or _is_address(name)):
-            raise Refusal(403, f"this server does not answer to {name!r}; start it with --allow-host {name}")
+            raise ApiError(403, f"this server does not answer to {name!r}; start it with --allow-host {name}")
         is_link = scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate"
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not is_link
         if is_foreign or headers.get("origin", f"://{host}").lower().partition("://")[2] != host:
-            raise Refusal(403, "other web pages may not use this server; open the server's own page")
+            raise ApiError(403, "other web pages may not use this server; open the server's own page")
         if self._key and not has_key and scope["path"] not in self._public:
-            raise Refusal(401, "the API key is missing or wrong; send it as the header Authorization: Bearer KEY")
+            raise ApiError(401, "the API key is missing or wrong; send it as the header Authorization: Bearer KEY")
 
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise Refusal(413, f"the request is over the limit of {limit >> 20} MB; send less")
+        raise ApiError(413, f"the request is over the limit of {limit >> 20} MB; send less")
 
 
 def _is_address(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""The models on offer, each loaded when it is first needed."""
+"""The models that are served, each loaded when it is first needed."""
 
 import re
 import threading
@@ -8,29 +8,28 @@ from contextlib import contextmanager
 from alento.audiocpp.server_config import Entry
 from alento.checkpoints.hub import Download, watching_downloads
 from alento.engines import Runtime
-from alento.families.protocol import Family
-from alento.server.refusals import Refusal
-from alento.server.settings import Offer, Settings
-from alento.synthesis.loading import load_family
+from alento.internal import InternalModel
+from alento.server.errors import ApiError
+from alento.server.settings import ModelEntry, Settings
 
 # OpenAI's names, and what clients send when they have no preference.
 _ANY_MODEL = re.compile(r"|auto|default|local|alento|tts-\d.*|gpt-.*")
 
 
 class ServedModel:
-    def __init__(self, id: str, offer: Offer, runtime: Runtime) -> None:
-        self.id, self.offer = id, offer
-        self._runtime = offer.configured.session.runtime if offer.configured else runtime
+    def __init__(self, id: str, entry: ModelEntry, runtime: Runtime) -> None:
+        self.id, self.entry = id, entry
+        self._runtime = entry.configured.session.runtime if entry.configured else runtime
         self._runtime.require_device()  # at the start, and not at the first request
-        self._family: Family | None = None
+        self._model: InternalModel | None = None
         self._loading = threading.Lock()
         self._download: Download | None = None
 
-    def family(self) -> Family:
-        """A load that failed is tried again by the next request."""
+    def load(self) -> InternalModel:
+        """Return the model, loading it if need be. A load that failed is tried again by the next request."""
         with self._loading, self.showing_downloads():
-            self._family = self._family or load_family(self.offer.source, self._runtime)
-            return self._family
+            self._model = self._model or InternalModel.load(self.entry.source, self._runtime)
+            return self._model
 
     @contextmanager
     def showing_downloads(self) -> Iterator[None]:
@@ -42,13 +41,13 @@ class ServedModel:
 
     def describe(self) -> dict[str, object]:
         download = self._download
-        loaded = "ready" if self._family else "loading" if self._loading.locked() else "not_loaded"
+        loaded = "ready" if self._model else "loading" if self._loading.locked() else "not_loaded"
         return {
             "id": self.id,
             "object": "model",
             "created": 0,
             "owned_by": "alento",
-            "family": self.offer.family,
+            "family": self.entry.family,
             "status": "downloading" if download else loaded,
             "download": download and download._asdict(),
         }
@@ -56,19 +55,19 @@ class ServedModel:
 
 class Models:
     def __init__(self, settings: Settings) -> None:
-        self.all = [ServedModel(id, offer, settings.runtime) for id, offer in settings.offers.items()]
+        self.all = [ServedModel(id, entry, settings.runtime) for id, entry in settings.models.items()]
 
     def named(self, name: str | None) -> ServedModel | None:
-        """None if the name leaves the choice to the server."""
+        """Return the model with this id, or None if the name leaves the choice to the server."""
         wanted = (name or "").strip().lower()
         found = next((model for model in self.all if model.id.lower() == wanted), None)
         if found or _ANY_MODEL.fullmatch(wanted):
             return found
         ids = ", ".join(model.id for model in self.all)
-        raise Refusal(404, f"there is no model {name!r}; choose {ids}, or auto for the one that suits", "model")
+        raise ApiError(404, f"there is no model {name!r}; choose {ids}, or auto for the one that suits", "model")
 
     def configured(self, name: str | None) -> Entry | None:
-        return model.offer.configured if (model := self.named(name)) else None
+        return model.entry.configured if (model := self.named(name)) else None
 
     def of_family(self, family: str) -> ServedModel:
-        return next(model for model in self.all if model.offer.family == family)
+        return next(model for model in self.all if model.entry.family == family)

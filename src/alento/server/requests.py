@@ -5,51 +5,63 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, StringConstraints
 
 from alento.audiocpp.references import VoiceRef
+from alento.parsing import parse_value
 from alento.server.fragments import Fragments
-from alento.server.service import Order
+from alento.server.service import SynthesisRequest
 
 Name = Annotated[str, StringConstraints(max_length=200)]
 FormatName = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
-
-_SHORTCUTS = {"language", "seed", "speed", "temperature", "top_k", "top_p", "num_inference_steps"}
-_SHORTCUTS |= {"max_tokens", "repetition_penalty"}
 
 
 def _id_of(voice: object) -> object:
     return voice.get("id", voice) if isinstance(voice, dict) else voice
 
 
-class Manner(BaseModel):
-    """How to speak. The model's own options check the values, so that each rule stands once."""
+def _parsed(value: object) -> object:
+    """Some clients send numbers as strings, and an empty one for a field that they leave unset."""
+    return (parse_value(value) if value else None) if isinstance(value, str) else value
+
+
+_Number = Annotated[Any, BeforeValidator(_parsed)]  # the model checks its type and range, so each rule stands once
+
+
+class SpeechSettings(BaseModel):
+    """How to speak. `options` may have audio.cpp's names and conventions; the fields after it have the library's."""
 
     model: Name | None = None
     voice: Annotated[Name | None, BeforeValidator(_id_of)] = None
     voice_ref: VoiceRef = None
     options: dict[str, Any] | None = None
     language: Name | None = None
-    seed: Any = None
-    speed: Any = None
-    speaking_rate: Any = None
-    temperature: Any = None
-    top_k: Any = None
-    top_p: Any = None
-    num_inference_steps: Any = None
-    max_tokens: Any = None
-    repetition_penalty: Any = None
+    seed: _Number = None
+    speed: _Number = None
+    speaking_rate: _Number = None  # another name for `speed`
+    temperature: _Number = None
+    top_k: _Number = None  # -1 keeps all, like 0, as it does on other servers
+    top_p: _Number = None
+    num_inference_steps: _Number = None  # the option `steps`
+    max_tokens: _Number = None
+    repetition_penalty: _Number = None
 
-    def order(self, text: str | Fragments) -> Order:
-        shortcuts = {"speed": self.speaking_rate} | self.model_dump(include=_SHORTCUTS, exclude_none=True)
-        options = (self.options or {}) | {name: value for name, value in shortcuts.items() if value not in (None, "")}
-        return Order(text, self.model, self.voice_ref.voice() if self.voice_ref else self.voice, options)
+    def to_request(self, text: str | Fragments) -> SynthesisRequest:
+        fields = self.model_dump(include={"seed", "temperature", "top_p", "max_tokens", "repetition_penalty"}) | {
+            "language": self.language or None,
+            "speed": self.speaking_rate if self.speed is None else self.speed,
+            "top_k": 0 if self.top_k == -1 else self.top_k,
+            "steps": self.num_inference_steps,
+        }
+        options = {name: value for name, value in fields.items() if value is not None}
+        voice = self.voice_ref.voice() if self.voice_ref else self.voice
+        return SynthesisRequest(text, self.model, voice, options, audiocpp_options=self.options or {})
 
 
-class SpeechRequest(Manner):
+class SpeechRequest(SpeechSettings):
     input: str
     response_format: Annotated[FormatName | None, BeforeValidator(lambda name: name and str(name).lower())] = None
     stream_format: Literal["audio", "sse"] | None = None
     stream: bool | None = None
 
 
-class SocketMessage(Manner):
+class SocketMessage(SpeechSettings):
     type: Literal["start", "text", "end", "stop"]
     text: str = ""

@@ -43,7 +43,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         remedy = "choose another port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "choose another host"
         raise InputError(f"cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}; {remedy}") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a small chunk can wait 40 ms for company
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a small chunk can wait 40 ms for more data
     return listener
 
 
@@ -53,7 +53,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def serve(service: Service, http: socket.socket, wyoming: socket.socket | None, ready: Callable[[], None]) -> None:
-    """Until the process is told to stop."""
+    """Serve until the process is told to stop."""
     # Their lines would hold paths, voices' names and the messages of errors.
     for name in ("uvicorn", "asyncio", "python_multipart"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
@@ -73,7 +73,7 @@ def serve(service: Service, http: socket.socket, wyoming: socket.socket | None, 
         signal.signal(number, server.handle_exit)  # uvicorn raises the signal again at the end, for this handler
     ready()
     asyncio.run(_run(server, service, http, wyoming))
-    if not service.turns.drain(_GRACE_SECONDS):
+    if not service.slots.drain(_GRACE_SECONDS):
         os._exit(0)  # a download cannot be interrupted; it resumes next time, and every other write is atomic
 
 

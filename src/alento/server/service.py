@@ -1,40 +1,37 @@
-"""What every front of the server asks for: a place in the queue, and speech."""
+"""What HTTP, the WebSocket and Wyoming share: admitting a request, and synthesizing its speech."""
 
 import asyncio
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 
 from alento.audio.audio import Audio
 from alento.audiocpp.options import translate
-from alento.audiocpp.server_config import Preset
-from alento.audiocpp.voices import assemble, inlined
-from alento.casting import Found, cast
-from alento.errors import Report
+from alento.audiocpp.server_config import Entry, Preset
+from alento.audiocpp.voices import assemble, inlined, pop_parts
+from alento.server.admission import Slot, Slots
+from alento.server.errors import as_api_error
 from alento.server.fragments import Fragments, check_length
 from alento.server.metrics import Metrics
 from alento.server.models import Models, ServedModel
-from alento.server.refusals import as_refusal
 from alento.server.settings import Settings
-from alento.server.turns import Place, Turns
-from alento.server.voices import Voices
-from alento.synthesis.request import Request
-from alento.synthesis.scheduler import SCHEDULER
+from alento.server.voices import ClientVoice, ClientVoices
 from alento.synthesis.selection import preset_family, select_family
-from alento.voices.contents import Contents, Recording
+from alento.voices.resolver import PresetName, ResolvedVoice
 
 _MAX_WARNINGS = 20
 
 
 @dataclass(frozen=True)
-class Order:
+class SynthesisRequest:
+    """What a client asked for, by any protocol."""
+
     text: str | Fragments
     model: str | None = None
-    voice: str | Path | Recording | Found | None = None
-    options: Mapping[str, object] = field(default_factory=dict)  # under our names or audio.cpp's
+    voice: ClientVoice = None
+    options: Mapping[str, object] = field(default_factory=dict)  # as the library takes them
+    audiocpp_options: Mapping[str, object] = field(default_factory=dict)  # to be translated; `options` override them
     warnings: list[str] = field(default_factory=list)  # filled as the speech is made
 
     def report(self, warning: str) -> None:
@@ -45,78 +42,81 @@ class Order:
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.models, self.voices, self.turns = Models(settings), Voices(settings), Turns(settings.max_requests)
-        self.metrics = Metrics(self.turns.__len__)
+        self.models, self.voices, self.slots = Models(settings), ClientVoices(settings), Slots(settings.max_requests)
+        self.metrics = Metrics(lambda: self.slots.in_use)
 
     @contextmanager
-    def place(self, front: str) -> Iterator[Place]:
-        """Whatever goes wrong in the block comes out of it as a `Refusal`."""
+    def admit(self, front: str) -> Iterator[Slot]:
+        """Give a request a slot, and count how it ends. Any error in the block comes out of it as an `ApiError`."""
         outcome = "done"
         try:
-            with self.turns.place() as place:
-                yield place
+            with self.slots.acquire() as slot:
+                yield slot
         except (asyncio.CancelledError, ConnectionError, TimeoutError):
             outcome = "abandoned"
             raise
         except Exception as error:
-            outcome = (refusal := as_refusal(error)).code
-            raise refusal from None
+            outcome = (api_error := as_api_error(error)).code
+            raise api_error from None
         finally:
             self.metrics.requests.labels(front, outcome).inc()
 
-    def speech(self, order: Order, place: Place) -> Generator[Audio, None, None]:
-        """For the place's thread. Bad input fails before the first chunk."""
-        opening, text = (order.text, order.text) if isinstance(order.text, str) else order.text.open(place)
+    def speech(self, request: SynthesisRequest, slot: Slot) -> Generator[Audio, None, None]:
+        """Yield a request's audio. It blocks, so it is for the slot's thread. Bad input fails before any chunk."""
+        opening, text = (request.text, request.text) if isinstance(request.text, str) else request.text.open(slot)
         check_length(len(opening))
-        started, order = time.monotonic(), self._as_configured(order)
-        options = translate(inlined(order.options, self.voices.allowed))
-        language = str(options.speaking.get("language") or "") or None
-        source = self.voices.find(order.voice)
-        model = self.choose(order.model, source, "vi" if options.parts else language, opening)
-        if options.parts:
-            source = assemble(
-                model.family(), source if order.voice and isinstance(source, Found) else None, options.parts
-            )
-        voice = self.cast(model, source, order.report, language=language if source is None else None, **options.casting)
-        with model.showing_downloads():
-            speaking = self._with_pronunciations(options.speaking)
-            request = Request(model.family(), voice, text, speaking, streaming=True, report=order.report)
-        with closing(SCHEDULER.stream(request)) as chunks:
-            yield from self.metrics.watch(place.in_turns(chunks), model.id, started)
+        started = time.monotonic()
+        if entry := self.models.configured(request.model):
+            request = _with_config(request, entry)
+        options = self._options(request)
+        parts, source = pop_parts(options), self.voices.resolve(request.voice)
+        served = self.choose(request.model, source, "vi" if parts else str(options.get("language") or ""), opening)
+        model = served.load()
+        with served.showing_downloads():
+            if parts:
+                source = assemble(model, source if request.voice else None, parts)
+            voice = model.prepare_request_voice(self.voices.load_preset(model, source), options, request.report)
+            checked = model.request(text, voice, options, streaming=True, report=request.report)
+        with closing(model.run_request(checked, slot.cancelled)) as chunks:
+            for chunk in self.metrics.watch(chunks, served.id, started):
+                yield chunk
+                slot.raise_if_cancelled()  # the scheduler would not notice before the end of a run of pauses
 
-    def choose(self, name: str | None, voice: Found | str | None, language: str | None, text: str = "") -> ServedModel:
+    def choose(self, name: str | None, voice: ResolvedVoice, language: str | None, text: str = "") -> ServedModel:
+        """Return the model that was named, else the one that suits the voice and the language."""
         if model := self.models.named(name):
             return model
-        if isinstance(voice, str) and not preset_family(voice):
-            raise self.voices.unknown(voice)
+        if isinstance(voice, PresetName) and not preset_family(voice.name):
+            raise self.voices.unknown(voice.name)
         return self.models.of_family(select_family(voice, language, text))
-
-    def cast(self, model: ServedModel, source: Found | str | None, report: Report, **settings: Any) -> Contents:
-        family = model.family()
-        with model.showing_downloads():
-            found = self.voices.preset(family, source) if isinstance(source, str) else source
-            return cast(family, found, report=report, **settings)
 
     def warm_up(self) -> None:
         """Load the models that the owner named, and speak in the owner's voice, so that no request waits for either."""
         for model in self.models.all:
-            if model.offer.preload:
-                model.family()
+            if model.entry.preload:
+                model.load()
         if self.settings.voice is not None:
-            with self.turns.place() as place, closing(self.speech(Order("Hello."), place)) as chunks:
+            with self.slots.acquire() as slot, closing(self.speech(SynthesisRequest("Hello."), slot)) as chunks:
                 next(chunks)
 
-    def _as_configured(self, order: Order) -> Order:
-        """A model that is named by its id in audio.cpp's config takes its defaults and presets from there."""
-        if not (entry := self.models.configured(order.model)):
-            return order
-        wanted = order.voice or ""
-        preset = entry.preset(wanted) if isinstance(wanted, str) else None
-        voice, options = (preset.voice, preset.options) if isinstance(preset, Preset) else (preset or order.voice, {})
-        return replace(order, voice=voice, options={**entry.session.defaults, **options, **order.options})
+    def _options(self, request: SynthesisRequest) -> dict[str, object]:
+        """Return all the request's options as the library takes them."""
+        options = dict(request.options)
+        if request.audiocpp_options:
+            options = translate(inlined(request.audiocpp_options, self.voices.allowed), overrides=options)
+        return self._with_pronunciations(options)
 
     def _with_pronunciations(self, options: dict[str, object]) -> dict[str, object]:
         own = options.get("pronunciations") or {}
         if not self.settings.pronunciations or options.get("verbatim") or options.get("phonemes"):
             return options
         return options | {"pronunciations": {**self.settings.pronunciations, **own} if isinstance(own, dict) else own}
+
+
+def _with_config(request: SynthesisRequest, entry: Entry) -> SynthesisRequest:
+    """Apply audio.cpp's defaults, presets and conventions, to a request for a model that its config names."""
+    wanted = request.voice or ""
+    preset = entry.preset(wanted) if isinstance(wanted, str) else None
+    voice, options = (preset.voice, preset.options) if isinstance(preset, Preset) else (preset or request.voice, {})
+    merged = {**entry.session.defaults, **options, **request.audiocpp_options}
+    return replace(request, voice=voice, options=translate(request.options), audiocpp_options=merged)

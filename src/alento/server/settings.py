@@ -1,4 +1,4 @@
-"""What the server's owner has chosen."""
+"""The server's settings, from the command line and from audio.cpp's config."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelEntry:
     """A model that requests can name."""
 
     family: str
@@ -23,7 +23,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Settings:
-    offers: Mapping[str, Offer]  # by id
+    models: Mapping[str, ModelEntry]  # by id
     runtime: Runtime = field(default_factory=Runtime)
     voice: str | None = None  # what OpenAI's voice names stand for
     pronunciations: Mapping[str, str] = field(default_factory=dict)

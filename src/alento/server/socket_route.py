@@ -5,11 +5,11 @@ from functools import partial
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
-from alento.server.conversation import Conversation
+from alento.server.errors import ApiError, as_api_error
 from alento.server.fragments import Fragments
-from alento.server.refusals import Refusal, as_refusal
-from alento.server.requests import Manner, SocketMessage
-from alento.server.service import Order, Service
+from alento.server.replies import ReplyQueue
+from alento.server.requests import SocketMessage, SpeechSettings
+from alento.server.service import Service, SynthesisRequest
 
 
 def socket_route(service: Service) -> APIRouter:
@@ -18,35 +18,35 @@ def socket_route(service: Service) -> APIRouter:
     @router.websocket("/v1/audio/stream")
     async def stream(socket: WebSocket) -> None:
         await socket.accept()
-        await _Connection(socket, Conversation(service, "websocket")).listen()
+        await _Connection(socket, ReplyQueue(service, "websocket")).listen()
 
     return router
 
 
 class _Connection:
-    def __init__(self, socket: WebSocket, conversation: Conversation) -> None:
-        self._socket, self._conversation = socket, conversation
-        self._manner = Manner()
+    def __init__(self, socket: WebSocket, replies: ReplyQueue) -> None:
+        self._socket, self._replies = socket, replies
+        self._settings = SpeechSettings()
         self._text: Fragments | None = None  # of the reply that is being written
 
     async def listen(self) -> None:
         try:
             while (frame := await self._socket.receive())["type"] == "websocket.receive":
                 try:
-                    await self._obey(SocketMessage.model_validate_json(frame.get("text") or frame.get("bytes") or ""))
-                except (ValidationError, Refusal) as error:
-                    await self._socket.send_json({"type": "error", **as_refusal(error).body})
+                    await self._handle(SocketMessage.model_validate_json(frame.get("text") or frame.get("bytes") or ""))
+                except (ValidationError, ApiError) as error:
+                    await self._socket.send_json({"type": "error", **as_api_error(error).body})
         except WebSocketDisconnect:
             return
         finally:
-            await self._conversation.stop()
+            await self._replies.stop()
 
-    async def _obey(self, message: SocketMessage) -> None:
+    async def _handle(self, message: SocketMessage) -> None:
         if message.type == "start":
-            self._manner = message
+            self._settings = message
         elif message.type == "stop":
             self._text = None
-            await self._conversation.stop()
+            await self._replies.stop()
             await self._socket.send_json({"type": "stopped"})
         else:
             text, is_new = self._text or Fragments(), self._text is None
@@ -55,15 +55,15 @@ class _Connection:
             if message.type == "end":
                 text.end()
             if is_new:
-                self._conversation.queue(partial(self._reply, self._manner.order(text)))
+                self._replies.add(partial(self._reply, self._settings.to_request(text)))
 
-    async def _reply(self, order: Order) -> None:
+    async def _reply(self, request: SynthesisRequest) -> None:
         try:
-            await self._conversation.speak(order, self._send_audio)
-        except Refusal as refusal:
-            await self._socket.send_json({"type": "error", **refusal.body})
+            await self._replies.speak(request, self._send_audio)
+        except ApiError as api_error:
+            await self._socket.send_json({"type": "error", **api_error.body})
         else:
-            await self._socket.send_json({"type": "done", "warnings": order.warnings})
+            await self._socket.send_json({"type": "done", "warnings": request.warnings})
 
     async def _send_audio(self, samples: bytes) -> None:
         try:

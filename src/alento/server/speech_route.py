@@ -9,11 +9,11 @@ from contextlib import suppress
 from fastapi import APIRouter, Request, Response
 from starlette.types import Message, Receive, Scope, Send
 
-from alento.server.encoding import MEDIA_TYPES, Whole, encode_live
-from alento.server.fragments import PATIENCE_SECONDS
-from alento.server.refusals import Refusal
+from alento.server.encoding import MEDIA_TYPES, CompleteFile, encode_stream
+from alento.server.errors import ApiError
+from alento.server.fragments import IDLE_TIMEOUT_SECONDS
 from alento.server.requests import SpeechRequest
-from alento.server.service import Order, Service
+from alento.server.service import Service, SynthesisRequest
 
 _SIZED_FORMATS = ("wav", "flac")  # strict readers want the true length in their headers
 
@@ -33,7 +33,7 @@ class _SpeechResponse(Response):
 
     def __init__(self, service: Service, request: SpeechRequest) -> None:
         super().__init__()
-        self._service, self._order = service, request.order(request.input)
+        self._service, self._request = service, request.to_request(request.input)
         self._format, self._as_events = request.response_format or "mp3", request.stream_format == "sse"
         if service.models.configured(request.model):  # audio.cpp's defaults
             self._format = request.response_format or ("pcm" if request.stream or request.stream_format else "wav")
@@ -42,11 +42,11 @@ class _SpeechResponse(Response):
         self._started = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def departure() -> None:
+        async def wait_for_disconnect() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
 
-        tasks = speaking, _ = asyncio.create_task(self._answer(send)), asyncio.create_task(departure())
+        tasks = speaking, _ = asyncio.create_task(self._answer(send)), asyncio.create_task(wait_for_disconnect())
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -57,20 +57,20 @@ class _SpeechResponse(Response):
 
     async def _answer(self, send: Send) -> None:
         try:
-            with self._service.place("http") as place:
-                chunks, whole = self._service.speech(self._order, place), Whole()
-                parts = place.pull((whole.encode if self._whole else encode_live)(chunks, self._format))
-                async for part in _events(parts, self._order) if self._as_events else parts:
+            with self._service.admit("http") as slot:
+                chunks, whole = self._service.speech(self._request, slot), CompleteFile()
+                parts = slot.iterate((whole.encode if self._whole else encode_stream)(chunks, self._format))
+                async for part in _events(parts, self._request) if self._as_events else parts:
                     if not self._started:
                         self._started = True
                         await send(self._start(whole.size))
-                    async with asyncio.timeout(PATIENCE_SECONDS):
+                    async with asyncio.timeout(IDLE_TIMEOUT_SECONDS):
                         await send({"type": "http.response.body", "body": part, "more_body": True})
-        except Refusal as refusal:
+        except ApiError as api_error:
             if not self._started:
                 raise
             if self._as_events:
-                await send({"type": "http.response.body", "body": _event({"type": "error", **refusal.body})})
+                await send({"type": "http.response.body", "body": _event({"type": "error", **api_error.body})})
             return  # a body of plain audio is left unfinished, which is how its client can tell
         await send({"type": "http.response.body"})
 
@@ -83,11 +83,11 @@ class _SpeechResponse(Response):
         return {"type": "http.response.start", "status": 200, "headers": encoded}
 
 
-async def _events(parts: AsyncIterator[bytes], order: Order) -> AsyncIterator[bytes]:
+async def _events(parts: AsyncIterator[bytes], request: SynthesisRequest) -> AsyncIterator[bytes]:
     async for part in parts:
         yield _event({"type": "speech.audio.delta", "audio": base64.b64encode(part).decode()})
     usage = dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0)  # clients expect them; none is billed
-    yield _event({"type": "speech.audio.done", "usage": usage, "warnings": order.warnings})
+    yield _event({"type": "speech.audio.done", "usage": usage, "warnings": request.warnings})
 
 
 def _event(fields: dict[str, object]) -> bytes:

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse
 from starlette.datastructures import FormData, UploadFile
 
-from alento.casting import Found
-from alento.server.refusals import Refusal
+from alento.server.errors import ApiError
 from alento.server.service import Service
 from alento.voices.archive import ZIP_SIGNATURE, read_archive
 from alento.voices.contents import Contents, Recording
 from alento.voices.library import Library
+from alento.voices.resolver import LoadedVoice
 from alento.voices.speech import findings_of
 
 PATH = "/v1/audio/voices"
@@ -31,8 +31,8 @@ def voice_routes(service: Service) -> APIRouter:
     @router.post("")
     async def add_voice(request: Request) -> dict[str, object]:
         async with request.form(max_files=2, max_fields=16) as form:
-            with service.place("upload") as place:
-                return await place.run(partial(_add, service, form))
+            with service.admit("upload") as slot:
+                return await slot.run(partial(_add, service, form))
 
     @router.get("/{name}/export")
     def export_voice(name: str) -> FileResponse:
@@ -50,22 +50,25 @@ def voice_routes(service: Service) -> APIRouter:
 def _saved(name: str) -> str:
     if path := Library().find(name):
         return path.stem
-    raise Refusal(404, f"there is no saved voice called {name!r}; {Library().summary()}")
+    raise ApiError(404, f"there is no saved voice called {name!r}; {Library().summary()}")
 
 
 def _add(service: Service, form: FormData) -> dict[str, object]:
     fields = {name: value.strip() for name, value in form.items() if isinstance(value, str)}
     if not isinstance(upload := form.get("audio_sample"), UploadFile):
         remedy = "send a multipart form with name and the file audio_sample"
-        raise Refusal(400, f"a voice is made from a recording, not from a description; {remedy}", "audio_sample")
+        raise ApiError(400, f"a voice is made from a recording, not from a description; {remedy}", "audio_sample")
     library, language = Library(), fields.get("language") or None
     name = library.check_name(fields.get("name", ""), replace=True)
     if library.find(name):
-        raise Refusal(409, f"there is already a voice called {name!r}; choose another name, or delete it", "name")
+        raise ApiError(409, f"there is already a voice called {name!r}; choose another name, or delete it", "name")
     data, file_name = upload.file.read(), PureWindowsPath(upload.filename or "").name[-200:] or "the upload"
     is_archive = data.startswith(ZIP_SIGNATURE)
-    found = Found(read_archive(io.BytesIO(data), file_name) if is_archive else Contents(Recording(file_name, data)))
-    voice = service.cast(service.choose(fields.get("model"), found, language), found, lambda _: None, language=language)
+    contents = read_archive(io.BytesIO(data), file_name) if is_archive else Contents(Recording(file_name, data))
+    served = service.choose(fields.get("model"), source := LoadedVoice(contents), language)
+    model = served.load()
+    with served.showing_downloads():
+        voice = model.prepare_voice(source, lambda _: None, language=language)  # the response has the warnings
     path, findings = library.add(name, voice), findings_of(voice)
     return {
         "id": path.stem,

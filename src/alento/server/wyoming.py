@@ -13,12 +13,12 @@ from wyoming.info import Attribution, Info, TtsProgram, TtsVoice
 from wyoming.ping import Ping, Pong
 from wyoming.tts import SynthesizeStopped
 
-from alento.server.conversation import Conversation
 from alento.server.encoding import PCM_RATE
+from alento.server.errors import ApiError, as_api_error
 from alento.server.fragments import Fragments
-from alento.server.refusals import Refusal, as_refusal
+from alento.server.replies import ReplyQueue
 from alento.server.requests import Name
-from alento.server.service import Order, Service
+from alento.server.service import Service, SynthesisRequest
 from alento.text.spoken import LANGUAGES
 
 MAX_EVENT_BYTES = 1 << 20
@@ -35,9 +35,9 @@ class _Fields(BaseModel):
     text: str = ""
     voice: _Voice | None = None
 
-    def order(self, text: str | Fragments) -> Order:
+    def to_request(self, text: str | Fragments) -> SynthesisRequest:
         voice = self.voice or _Voice()
-        return Order(text, voice=voice.name, options={"language": voice.language})
+        return SynthesisRequest(text, voice=voice.name, options={"language": voice.language} if voice.language else {})
 
 
 class _BoundedReader:
@@ -48,29 +48,29 @@ class _BoundedReader:
 
     async def readexactly(self, count: int) -> bytes:
         if count > MAX_EVENT_BYTES:
-            raise Refusal(413, f"an event is over the limit of {MAX_EVENT_BYTES >> 20} MB; split the text")
+            raise ApiError(413, f"an event is over the limit of {MAX_EVENT_BYTES >> 20} MB; split the text")
         return await self._reader.readexactly(count)
 
 
 class WyomingConnection:
     def __init__(self, service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._service, self._conversation = service, Conversation(service, "wyoming")
+        self._service, self._replies = service, ReplyQueue(service, "wyoming")
         self._reader, self._writer = cast(asyncio.StreamReader, _BoundedReader(reader)), writer
         self._text: Fragments | None = None  # of the stream that is being written
 
     async def listen(self) -> None:
         try:
             while event := await async_read_event(self._reader):
-                await self._obey(event)
-        except (Refusal, ValidationError) as error:
-            await self._fail(as_refusal(error))
+                await self._handle(event)
+        except (ApiError, ValidationError) as error:
+            await self._fail(as_api_error(error))
         except (OSError, EOFError, LookupError, TypeError, AttributeError):  # gone, or not speaking Wyoming
             return
         finally:
-            await self._conversation.stop()
+            await self._replies.stop()
             self._writer.close()
 
-    async def _obey(self, event: Event) -> None:
+    async def _handle(self, event: Event) -> None:
         fields = partial(_Fields.model_validate, event.data or {})
         match event.type, self._text:
             case "describe", _:
@@ -78,17 +78,17 @@ class WyomingConnection:
             case "ping", _:
                 await self._send(Pong(Ping.from_event(event).text))
             case "synthesize", None:  # inside a stream it only repeats the text, for older servers
-                self._conversation.queue(partial(self._reply, fields().order(fields().text)))
+                self._replies.add(partial(self._reply, fields().to_request(fields().text)))
             case "synthesize-start", None:
                 self._text = Fragments()
-                self._conversation.queue(partial(self._reply, fields().order(self._text)))
+                self._replies.add(partial(self._reply, fields().to_request(self._text)))
             case "synthesize-chunk", Fragments() as text:
                 text.write(fields().text)
             case "synthesize-stop", Fragments() as text:
                 text.end()
                 self._text = None
 
-    async def _reply(self, order: Order) -> None:
+    async def _reply(self, request: SynthesisRequest) -> None:
         started = False
 
         async def send_audio(samples: bytes) -> None:
@@ -99,12 +99,12 @@ class WyomingConnection:
             await self._send(AudioChunk(audio=samples, **_SAMPLES))
 
         try:
-            await self._conversation.speak(order, send_audio)
-        except Refusal as refusal:
-            await self._fail(refusal)
+            await self._replies.speak(request, send_audio)
+        except ApiError as api_error:
+            await self._fail(api_error)
             return
         await self._send(AudioStop())
-        if isinstance(order.text, Fragments):
+        if isinstance(request.text, Fragments):
             await self._send(SynthesizeStopped())
 
     def _info(self) -> Info:
@@ -119,9 +119,9 @@ class WyomingConnection:
         program.supports_synthesize_streaming = True
         return Info(tts=[program])
 
-    async def _fail(self, refusal: Refusal) -> None:
+    async def _fail(self, api_error: ApiError) -> None:
         """Home Assistant goes on waiting after an error, until the connection closes."""
-        await self._send(Error(str(refusal), refusal.code))
+        await self._send(Error(str(api_error), api_error.code))
         self._writer.close()
 
     async def _send(self, message: Eventable) -> None:

@@ -1,9 +1,10 @@
-"""From what the user calls a model to its family, loaded."""
+"""Find, download and load the model that a name, a path or a hub id refers to."""
 
 import os
 import re
 from dataclasses import replace
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, cast, runtime_checkable
 
@@ -15,6 +16,7 @@ from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.errors import ModelError
 from alento.families.protocol import Family
+from alento.findings import FamilyChecks
 
 FAMILIES = ("sopro", "vieneu", "stock")
 
@@ -48,12 +50,21 @@ def packable(package: FamilyPackage) -> Packable:
 
 
 def family_package(name: str) -> FamilyPackage:
-    """Imported when asked for, so that a start pays for one family only."""
+    """Import a family when it is asked for, so that a start pays for one family only."""
     return cast(FamilyPackage, import_module(f"alento.families.{name}"))
 
 
+def family_checks(name: str) -> FamilyChecks:
+    """Return what `alento verify` checks in this family, besides what it checks in all."""
+    module = f"alento.families.{name}.checks"
+    return cast(FamilyChecks, import_module(module).CHECKS) if find_spec(module) else FamilyChecks()
+
+
 def locate(model: str | os.PathLike[str], revision: str | None = None) -> tuple[FamilyPackage, Path | Repo]:
-    """A family's name, a folder, a GGUF file, a hub id, or a hub id and a GGUF's path in it."""
+    """Return a model's family, and where its files are.
+
+    `model` is a family's name, a folder, a GGUF file, a hub id, or a hub id and a GGUF's path in it.
+    """
     if isinstance(model, str) and model.lower() in FAMILIES:
         package = family_package(model.lower())
         return package, replace(package.REPO, revision=revision or package.REPO.revision)
@@ -96,3 +107,16 @@ def load_family(model: str | os.PathLike[str], runtime: Runtime, revision: str |
     runtime.require_device()
     package, source = locate(model, revision)
     return package.load(source, runtime)
+
+
+def download_model(model: str, revision: str | None = None) -> Path:
+    """Fetch a model or a stock voice, build its cache for this machine, and return where its files are."""
+    from alento.families import stock
+
+    if stock.names_preset(model):
+        return stock.download(stock.REPO, model)
+    package, source = locate(model, revision)
+    path = source if isinstance(source, Path) else package.download(source)
+    if package is not stock:  # which has no cache to build, and may not be installed
+        package.load(source, Runtime())
+    return path

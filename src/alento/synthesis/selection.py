@@ -1,17 +1,19 @@
-"""Which model suits a voice and a text, when the user names none."""
+"""Choose the model that suits a voice and a text, when the user names none."""
 
-from alento.casting import Found, no_such_voice
 from alento.families import stock, vieneu
 from alento.text.languages import is_vietnamese, language_code
 from alento.voices.contents import Packaged, Preset
+from alento.voices.resolver import PresetName, ResolvedVoice, no_such_voice
+
+LISTED_PRESETS = dict.fromkeys(vieneu.PRESETS, "vi")  # with their languages; Piper's voices are too many to list
 
 
-def select_family(voice: Found | str | None, language: str | None, text: str = "") -> str:
-    """A family's name. A voice that is a string is a preset's name."""
-    if isinstance(voice, str):
-        if family := preset_family(voice):
+def select_family(voice: ResolvedVoice, language: str | None, text: str = "") -> str:
+    """Return the name of the family that suits the voice and the language, which `text` shows if it is None."""
+    if isinstance(voice, PresetName):
+        if family := preset_family(voice.name):
             return family
-        raise no_such_voice(voice)
+        raise no_such_voice(voice.name)
     if language:
         vietnamese = language_code(language) == "vi"
     else:
@@ -24,4 +26,5 @@ def select_family(voice: Found | str | None, language: str | None, text: str = "
 
 
 def preset_family(name: str) -> str | None:
+    """Return the name of the family that publishes this preset, if any does."""
     return "stock" if stock.names_preset(name) else "vieneu" if vieneu.names_preset(name) else None

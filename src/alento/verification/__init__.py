@@ -4,7 +4,7 @@ import logging
 import re
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,42 +12,35 @@ from pathlib import Path
 import numpy as np
 
 from alento.audio.audio import Audio
-from alento.casting import cast
 from alento.engines import Runtime
 from alento.errors import AlentoError, AlentoWarning, InputError, ModelError
-from alento.families.protocol import Family
 from alento.files import sha256_of
-from alento.synthesis.loading import load_family
-from alento.synthesis.request import Request
-from alento.synthesis.scheduler import SCHEDULER
-from alento.verification import sopro, vieneu
-from alento.verification.findings import Finding, Proofs
+from alento.findings import Finding
+from alento.internal import InternalModel
 from alento.voices.contents import Contents
 
-_PROOFS = {"sopro": sopro.PROOFS, "vieneu": vieneu.PROOFS}
 _SENTENCE = "Please bring my glasses from the kitchen, and close the door."
 _SILENCE = 1e-3
 
 log = logging.getLogger(__name__)
 
 
-def verify(model: str, runtime: Runtime, voice: str | None = None) -> list[Finding]:
-    """A model that breaks is a finding. Only a mistake in the request is an error."""
+def verify(source: str, runtime: Runtime, voice: str | None = None) -> list[Finding]:
+    """Load a model and check it. A model that breaks is a finding; only a mistake in the arguments is an error."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", AlentoWarning)  # what they say is among the findings
         try:
-            family = load_family(model, runtime)
-            proofs = _PROOFS.get(family.name, Proofs())
-            speaker = cast(family, voice or proofs.test_voice())
+            model = InternalModel.load(source, runtime)
+            prepared = model.prepare_voice(voice or model.checks.test_voice())
         except ModelError as error:
             return [Finding("FAILED", "Loading", str(error))]
         checks: dict[str, Callable[[], Iterator[Finding]]] = {
-            "Files": partial(_files, family.files(speaker), proofs),
-            "Known answers": partial(proofs.known_answers, family),
-            "Precision": partial(_precision, model, runtime, family, speaker, proofs),
-            "Speech": partial(_speech, family, speaker, proofs),
+            "Files": partial(_files, model.files(prepared), model.checks.hashes),
+            "Known answers": model.check_known_answers,
+            "Precision": partial(_precision, source, runtime, model, prepared),
+            "Speech": partial(_speech, model, prepared),
         }
-        summary = f"{family.name}, {family.precision_label}, {family.engine_label}, {runtime.thread_count} threads"
+        summary = f"{model.name}, {model.precision_label}, {model.engine_label}, {runtime.thread_count} threads"
         findings = [Finding("ok", "Loading", summary)]
         for subject, check in checks.items():
             log.info("Checking: %s", subject.lower())
@@ -60,29 +53,29 @@ def verify(model: str, runtime: Runtime, voice: str | None = None) -> list[Findi
         return findings
 
 
-def _files(paths: list[Path], proofs: Proofs) -> Iterator[Finding]:
+def _files(paths: list[Path], known_hashes: Mapping[str, str]) -> Iterator[Finding]:
     for path in paths:
         digest, stored_as = sha256_of(path), path.resolve().name
-        facts = f"{path.stat().st_size:,} bytes, SHA-256 {digest[:16]}"
+        details = f"{path.stat().st_size:,} bytes, SHA-256 {digest[:16]}"
         if re.fullmatch("[0-9a-f]{64}", stored_as) and stored_as != digest:  # the hub's cache names a file by its hash
-            yield Finding("FAILED", path.name, f"{facts}, not what the hub sent; delete it, and download it again")
-        elif origin := proofs.hashes.get(digest[:16]):
-            yield Finding("ok", path.name, f"{facts}, as published {origin}")
+            yield Finding("FAILED", path.name, f"{details}, not what the hub sent; delete it, and download it again")
+        elif origin := known_hashes.get(digest[:16]):
+            yield Finding("ok", path.name, f"{details}, as published {origin}")
         else:
-            yield Finding("note", path.name, f"{facts}, which is not a hash that Alento knows")
+            yield Finding("note", path.name, f"{details}, which is not a hash that Alento knows")
 
 
-def _precision(model: str, runtime: Runtime, family: Family, voice: Contents, proofs: Proofs) -> Iterator[Finding]:
-    if family.precision_label == "f32":
+def _precision(source: str, runtime: Runtime, model: InternalModel, voice: Contents) -> Iterator[Finding]:
+    if model.precision_label == "f32":
         yield Finding("note", "Precision", "all of it runs in f32, so there is nothing to compare")
     else:
-        yield from proofs.precision(load_family(model, replace(runtime, precision="f32")), family, voice)
+        yield from model.check_precision(InternalModel.load(source, replace(runtime, precision="f32")), voice)
 
 
-def _speech(family: Family, voice: Contents, proofs: Proofs) -> Iterator[Finding]:
+def _speech(model: InternalModel, voice: Contents) -> Iterator[Finding]:
     def stream() -> Iterator[Audio]:
-        options = {"seed": 1, "retries": 0, **proofs.brief}
-        return SCHEDULER.stream(Request(family, voice, _SENTENCE, options, streaming=True))
+        options = {"seed": 1, "retries": 0, **model.checks.length_limit}
+        return model.run_request(model.request(_SENTENCE, voice, options, streaming=True))
 
     next(stream())  # the first request in a voice also prepares it
     started = time.perf_counter()

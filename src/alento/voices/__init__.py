@@ -1,1 +1,1 @@
-"""Voices, the file that keeps one, and the library of saved ones."""
+"""Voices: their contents, their file format, the library of saved ones, and the resolver."""

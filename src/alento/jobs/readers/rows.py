@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from alento.errors import InputError
-from alento.families.options import typed
+from alento.parsing import parse_value
 
 MAX_ROWS = 200_000
 
@@ -104,7 +104,7 @@ def _row(number: int, fields: dict[str, object]) -> Row:
 def _typed(options: dict[str, object]) -> dict[str, object]:
     """A spreadsheet's numbers come as text, in some countries with a decimal comma."""
     return {
-        key: typed(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value)) if isinstance(value, str) else value
+        key: parse_value(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value)) if isinstance(value, str) else value
         for key, value in options.items()
     }
 

@@ -9,8 +9,8 @@ import numpy as np
 from alento.arrays import Ints
 from alento.checkpoints.config import read_side_file
 from alento.families.vieneu.language_model import Decoding, Repetition
+from alento.findings import FamilyChecks, Finding, compare_ids, compare_stage, grade, skipped
 from alento.nn.sampling import Sampler
-from alento.verification.findings import Finding, Proofs, checked_stage, graded, not_known, same_ids
 from alento.voices.contents import Contents
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ _GOOD_AGREEMENT, _TOLERABLE_AGREEMENT = 0.85, 0.7  # trained decoders give 0.98 
 
 def _known_answers(vieneu: "VieNeu") -> Iterator[Finding]:
     if hashlib.sha256(read_side_file(vieneu.checkpoint.tokenizer_file)).hexdigest().startswith(TOKENIZER_HASH):
-        yield same_ids("Token ids", [vieneu.tokenizer.encode(PHONEMES)], [PHONEME_IDS])
+        yield compare_ids("Token ids", [vieneu.tokenizer.encode(PHONEMES)], [PHONEME_IDS])
     else:
-        yield not_known("Token ids")
+        yield skipped("Token ids")
 
 
 def _precision(exact: "VieNeu", rounded: "VieNeu", voice: Contents) -> Iterator[Finding]:
@@ -62,12 +62,12 @@ def _precision(exact: "VieNeu", rounded: "VieNeu", voice: Contents) -> Iterator[
     share = same / (same + differing)
     detail = f"the same top code as f32 {share:.0%} of the time"
     yield Finding(
-        graded(share >= _GOOD_AGREEMENT, share >= _TOLERABLE_AGREEMENT), "Backbone and acoustic decoder", detail
+        grade(share >= _GOOD_AGREEMENT, share >= _TOLERABLE_AGREEMENT), "Backbone and acoustic decoder", detail
     )
 
     codes = np.concatenate(speech) if package.codes is None else package.codes
     audio = (vieneu.decoder.decode(codes) for vieneu in (exact, rounded))
-    yield checked_stage("Codec decoder", rounded.decoder_precision != "f32", *audio)
+    yield compare_stage("Codec decoder", rounded.decoder_precision != "f32", *audio)
 
 
-PROOFS = Proofs(HASHES, _known_answers, _precision, brief={"max_tokens": 60})
+CHECKS = FamilyChecks(HASHES, _known_answers, _precision, length_limit={"max_tokens": 60})

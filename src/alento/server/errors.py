@@ -1,4 +1,4 @@
-"""Failures, as clients are told of them."""
+"""Errors as clients receive them: a status, a code and a message."""
 
 import logging
 
@@ -21,7 +21,7 @@ _CODES = {
 }
 
 
-class Refusal(AlentoError):
+class ApiError(AlentoError):
     def __init__(self, status: int, message: str, param: str | None = None) -> None:
         super().__init__(message)
         self.status, self.param = status, param
@@ -29,7 +29,7 @@ class Refusal(AlentoError):
 
     @property
     def body(self) -> dict[str, object]:
-        """In OpenAI's shape."""
+        """The response's body, in OpenAI's shape."""
         kind = "server_error" if self.status >= 500 else "invalid_request_error"
         return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
@@ -41,18 +41,18 @@ class Refusal(AlentoError):
         return {"X-Should-Retry": "false"} | ({"WWW-Authenticate": "Bearer"} if self.status == 401 else {})
 
 
-def as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
+def as_api_error(error: Exception) -> ApiError:
+    if isinstance(error, ApiError):
         return error
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         field = str(first["loc"][0]) if first["loc"] else None
-        return Refusal(400, f"{field or 'the request'}: {first['msg']}", field)
+        return ApiError(400, f"{field or 'the request'}: {first['msg']}", field)
     if isinstance(error, InputError):
-        return Refusal(400, str(error))
+        return ApiError(400, str(error))
     if isinstance(error, ModelError):
         log.error("%s", error)
-        return Refusal(503, str(error))
+        return ApiError(503, str(error))
     # The message of an unforeseen error may quote the user's words, so only the client sees it.
     log.error("a request failed with an unexpected %s", type(error).__name__)
-    return Refusal(500, f"unexpected {type(error).__name__}: {error}; please report this")
+    return ApiError(500, f"unexpected {type(error).__name__}: {error}; please report this")

@@ -1,4 +1,4 @@
-"""The two models that listen. Each takes mono samples at `RATE`, and is loaded when it is first needed."""
+"""The speech recogniser and the speaker model. Each takes mono samples at `RATE`, and is loaded on first use."""
 
 import runpy
 import sys
@@ -23,7 +23,7 @@ _SHORTEST = RATE  # samples: a one-word reply is repeated to this length, for th
 
 
 @dataclass(frozen=True)
-class Judges:
+class Scorers:
     recogniser: str
     speaker_model: str | None
     device: str
@@ -35,7 +35,7 @@ class Judges:
     def load(self) -> None:
         _ = self._recognise, self.speaker_model and self._embed
 
-    def hear(self, samples: Floats, language: str) -> str:
+    def transcribe(self, samples: Floats, language: str) -> str:
         multilingual = getattr(self._recognise.model.generation_config, "is_multilingual", False)
         settings = {"language": language, "task": "transcribe", "num_beams": 1} if multilingual else {}
         is_long = len(samples) > _WHISPER_SECONDS * RATE
@@ -43,8 +43,8 @@ class Judges:
             self._recognise(samples, generate_kwargs=settings, return_timestamps=is_long or None)["text"]
         ).strip()
 
-    def voiceprint(self, samples: Floats) -> Floats:
-        """Of length 1, so that the product of two is their cosine."""
+    def speaker_embedding(self, samples: Floats) -> Floats:
+        """Return a vector of length 1, so that the product of two is their cosine."""
         found = self._embed(np.resize(samples, max(len(samples), _SHORTEST)))
         vector = np.nan_to_num(np.asarray(found, np.float32).ravel())  # silence is like nobody
         return vector / max(float(np.linalg.norm(vector)), 1e-12)

@@ -9,15 +9,15 @@ import numpy as np
 from alento.arrays import Floats
 from alento.audio.encode import FORMATS, encoder
 from alento.audio.resample import resample
-from alento.casting import Found
 from alento.checkpoints.identity import file_sha256
 from alento.families.sopro import Sopro, clip
 from alento.families.sopro.language_model import Decoding
 from alento.families.sopro.semantic_encoder import encode_tokens
 from alento.families.sopro.speaker_encoder import encode_condition
+from alento.findings import FamilyChecks, Finding, compare_ids, compare_stage, grade, skipped
 from alento.nn.sampling import Sampler
-from alento.verification.findings import Finding, Proofs, checked_stage, graded, not_known, same_ids
 from alento.voices.contents import Contents, Recording
+from alento.voices.resolver import LoadedVoice
 
 # Of revision f747f9e. The hashes of later ones have not been published.
 HASHES = {
@@ -56,21 +56,21 @@ def _known_answers(sopro: Sopro) -> Iterator[Finding]:
     checkpoint, narrow = sopro.checkpoint, resample(tone(), _RATE, 16_000)
     known = {name for name, path in checkpoint.bundle.origins.items() if file_sha256(path).startswith(HASHES[name])}
     if hashlib.sha256(checkpoint.tokenizer).hexdigest().startswith(HASHES["tokenizer"]):
-        yield same_ids("Token ids", [sopro.tokenizer.encode(*case) for case in TEXT_IDS], list(TEXT_IDS.values()))
+        yield compare_ids("Token ids", [sopro.tokenizer.encode(*case) for case in TEXT_IDS], list(TEXT_IDS.values()))
     else:
-        yield not_known("Token ids")
+        yield skipped("Token ids")
     if "semantic_encoder" in known:
         tokens = encode_tokens(checkpoint, sopro.engine, narrow, len(TONE_TOKENS))
         wrong = int((tokens != TONE_TOKENS).sum())  # a near tie can fall the other way on another CPU
-        yield Finding(graded(wrong == 0, wrong <= 2), "Semantic encoder", f"{wrong} of {len(tokens)} tokens differ")
+        yield Finding(grade(wrong == 0, wrong <= 2), "Semantic encoder", f"{wrong} of {len(tokens)} tokens differ")
     else:
-        yield not_known("Semantic encoder")
+        yield skipped("Semantic encoder")
     if {"speaker_encoder", "model"} <= known:
         condition = encode_condition(checkpoint, sopro.engine, narrow)[0, : len(TONE_CONDITION)]
         error = float(np.abs(condition - TONE_CONDITION).max())
-        yield Finding(graded(error <= 0.005, error <= 0.05), "Speaker encoder", f"{error:.5f} from the known vector")
+        yield Finding(grade(error <= 0.005, error <= 0.05), "Speaker encoder", f"{error:.5f} from the known vector")
     else:
-        yield not_known("Speaker encoder")
+        yield skipped("Speaker encoder")
 
 
 def _precision(exact: Sopro, rounded: Sopro, voice: Contents) -> Iterator[Finding]:
@@ -100,15 +100,15 @@ def _precision(exact: Sopro, rounded: Sopro, voice: Contents) -> Iterator[Findin
         (expected.argmax(1) == found.argmax(1)).mean(),
     )
     detail = f"KL divergence {kl:.4f} from f32; the same top token {same:.0%} of the time"
-    yield Finding(graded(kl <= _GOOD_KL, kl <= _TOLERABLE_KL), "Language model", detail)
+    yield Finding(grade(kl <= _GOOD_KL, kl <= _TOLERABLE_KL), "Language model", detail)
 
     frames = len(reference.mel) + len(tokens) * exact.checkpoint.config.frames_per_token
     noise = rng.standard_normal((frames, reference.mel.shape[1]), np.float32)
     mels = (sopro.renderer.solve(reference, tokens, noise, steps=2) for sopro in (exact, rounded))
-    yield checked_stage("Acoustic head", rounded.head_precision != "f32", *mels)
+    yield compare_stage("Acoustic head", rounded.head_precision != "f32", *mels)
 
 
-def _buzz() -> Found:
+def _test_voice() -> LoadedVoice:
     """Sopro has no voice of its own, so this stands in: syllables of a falling buzz, with pauses."""
     time = np.arange(4 * _RATE) / _RATE
     phase = 2 * np.pi * np.cumsum(150 - 30 * (time % 1)) / _RATE
@@ -116,7 +116,9 @@ def _buzz() -> Found:
     samples = 0.1 * buzz * np.sin(4 * np.pi * time) ** 2 * (time % 1 < 0.75)
     with encoder(wav := io.BytesIO(), FORMATS["wav"]) as write:
         write((samples + 3e-4 * np.random.default_rng(0).standard_normal(len(time))).astype(np.float32), _RATE)
-    return Found(Contents(Recording("the test signal", wav.getvalue()), "en"))
+    return LoadedVoice(Contents(Recording("the test signal", wav.getvalue()), "en"))
 
 
-PROOFS = Proofs(dict.fromkeys(HASHES.values(), "at f747f9e"), _known_answers, _precision, _buzz, {"max_seconds": 5})
+CHECKS = FamilyChecks(
+    dict.fromkeys(HASHES.values(), "at f747f9e"), _known_answers, _precision, _test_voice, {"max_seconds": 5}
+)

@@ -1,0 +1,98 @@
+"""Choose, load and prepare the models and voices of one job, each only once."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from alento.checkpoints.identity import identify
+from alento.engines import Runtime
+from alento.errors import Report
+from alento.internal import CheckedOptions, InternalModel
+from alento.jobs.pieces import ModelSpec, Speaker, digest
+from alento.jobs.worker import folder_of
+from alento.synthesis.loading import FAMILIES
+from alento.synthesis.preparation import VOICE_SETTINGS, without_voice_settings
+from alento.synthesis.selection import select_family
+from alento.text.languages import Detector, is_vietnamese
+from alento.voices.contents import Contents, Packaged, Recording, Source
+from alento.voices.resolver import ResolvedVoice, resolve_voice
+
+_OPENING_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class _RecordingHash(Recording):
+    """A recording without its data. A prepared voice needs only the hash, so workers are never sent the rest."""
+
+    digest: str = ""
+
+    @property
+    def sha256(self) -> str:
+        return self.digest
+
+
+@dataclass
+class JobPlanner:
+    model: str | None  # None: the one that suits each voice and text
+    runtime: Runtime
+    report: Report
+    _models: dict[str, InternalModel] = field(default_factory=dict)
+    _speakers: dict[object, Speaker] = field(default_factory=dict)
+
+    def model_for(self, speaker: Speaker) -> InternalModel:
+        return self._models[speaker.model.source]
+
+    def prepare(self, voice: str | None, options: Mapping[str, Any], text: str) -> tuple[Speaker, dict[str, object]]:
+        """Check the options, and return the speaker for a text with the options for its pieces."""
+        key = (voice, *(repr(options.get(name)) for name in (*VOICE_SETTINGS, "language")), is_vietnamese(text))
+        if key not in self._speakers:
+            self._speakers[key] = self._new_speaker(resolve_voice(voice), options, text)
+        self.check_options(speaker := self._speakers[key], options)
+        return speaker, without_voice_settings(options)
+
+    def prepare_document(
+        self, voice: str | None, options: Mapping[str, Any], text: str, declared_language: str | None = None
+    ) -> tuple[Speaker, dict[str, object]]:
+        """Like `prepare`, but fix one language throughout, since a heading or a cue is too short to show its own."""
+        speaker, piece_options = self.prepare(voice, options, text[:_OPENING_CHARACTERS])
+        checked = self.check_options(speaker, piece_options)
+        if checked.language is None and checked.rewrites_text:
+            (detector := Detector(checked.languages)).read(text[:_OPENING_CHARACTERS])
+            stated = (declared_language or "").lower()[:2]  # which exporters often leave at their default
+            guess = stated if stated in checked.languages else detector.language(sure=False)
+            piece_options["language"] = detector.language(sure=True) or guess
+        return speaker, piece_options
+
+    def check_options(self, speaker: Speaker, options: Mapping[str, object]) -> CheckedOptions:
+        return self.model_for(speaker).check_options(speaker.voice, options)
+
+    def _new_speaker(self, resolved: ResolvedVoice, options: Mapping[str, Any], text: str) -> Speaker:
+        source = self.model or select_family(resolved, options.get("language"), text)
+        if is_local := source.lower() not in FAMILIES and (path := Path(source).expanduser().absolute()).exists():
+            source = str(path)
+        if source not in self._models:
+            self._models[source] = InternalModel.load(source, self.runtime)
+        model = self._models[source]
+        voice = model.prepare_request_voice(resolved, options, self.report)
+        files = model.files(voice)
+        names = tuple(file.relative_to(folder_of(path)).as_posix() for file in files) if is_local else ()
+        spec = ModelSpec(source, self.runtime, identify(files), names)
+        of_model = [version("alento"), spec.identity, model.engine_label, model.precision_label]
+        of_voice = [_fingerprint(voice.source), voice.language, voice.ref_seconds, voice.denoise]
+        return Speaker(spec, _without_recording(voice), digest(of_model, of_voice))
+
+
+def _fingerprint(source: Source) -> str:
+    if isinstance(source, Packaged):
+        arrays = [array.tobytes() for array in (source.embedding, source.codes) if array is not None]
+        return hashlib.sha256(b"".join(arrays)).hexdigest()
+    return source.sha256 if isinstance(source, Recording) else source.name
+
+
+def _without_recording(voice: Contents) -> Contents:
+    if not isinstance(source := voice.source, Recording):
+        return voice
+    return replace(voice, source=_RecordingHash(source.name, b"", source.sha256))

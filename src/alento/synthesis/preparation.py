@@ -1,0 +1,76 @@
+"""Prepare a voice for a model."""
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import replace
+
+from alento.errors import InputError, Report, warn
+from alento.families.protocol import Family
+from alento.text.languages import language_code
+from alento.voices.contents import Contents
+from alento.voices.library import Library
+from alento.voices.resolver import AnyVoice, LoadedVoice, PresetName, ResolvedVoice, no_such_voice, resolve_voice
+from alento.voices.speech import findings_of
+
+VOICE_SETTINGS = ("ref_seconds", "denoise")  # the commands and the server take these among a request's options
+MIN_REF_SECONDS, MAX_REF_SECONDS = 1, 24  # with the search for a pause, Sopro's encoder holds no more
+
+
+def prepare_voice(
+    family: Family,
+    source: AnyVoice,
+    *,
+    language: str | None = None,
+    ref_seconds: float | None = None,
+    denoise: bool | None = None,
+    report: Report = warn,
+) -> Contents:
+    """Resolve a voice, and return it with all that `family` needs to speak in it.
+
+    Settings that are None stay as the voice has them. With no source, the result is the family's default voice.
+    Flaws in a recording go to `report` when it is first used, and a saved voice keeps what was derived from it.
+    """
+    language = None if language is None else language_code(language)
+    loaded = _loaded(family, resolve_voice(source), language)
+    voice = replace(
+        loaded.contents,
+        language=language or loaded.contents.language,
+        ref_seconds=loaded.contents.ref_seconds if ref_seconds is None else _checked_seconds(ref_seconds),
+        denoise=loaded.contents.denoise if denoise is None else bool(denoise),
+    )
+    derived_before = set(voice.derived)
+    family.prepare(voice)
+    if set(voice.derived) != derived_before:
+        for flaw in findings.warnings if (findings := findings_of(voice)) else ():
+            report(f"{voice.source.name}: {flaw}")
+        if loaded.library_path:
+            Library().refresh(loaded.library_path, voice)
+    return voice
+
+
+def default_voice_language(source: AnyVoice, options: Mapping[str, object]) -> str | None:
+    """Return the language to prepare a request's voice with.
+
+    The request's language chooses among default voices. A voice that the request names keeps its own.
+    """
+    return str(options["language"]) if source is None and options.get("language") else None
+
+
+def without_voice_settings(options: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in options.items() if name not in VOICE_SETTINGS}
+
+
+def _loaded(family: Family, voice: ResolvedVoice, language: str | None) -> LoadedVoice:
+    if voice is None:
+        return LoadedVoice(family.default_voice(language))
+    if not isinstance(voice, PresetName):
+        return voice
+    if preset := family.preset(voice.name):
+        return LoadedVoice(preset)
+    raise no_such_voice(voice.name)
+
+
+def _checked_seconds(value: object) -> float:
+    if isinstance(value, numbers.Real) and MIN_REF_SECONDS <= float(value) <= MAX_REF_SECONDS:
+        return float(value)
+    raise InputError(f"ref_seconds must be a number from {MIN_REF_SECONDS} to {MAX_REF_SECONDS}, not {value!r}")
