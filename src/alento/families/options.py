@@ -3,7 +3,6 @@
 They are not pydantic models, because importing pydantic would add about a tenth of a second to every `alento speak`.
 """
 
-import json
 import numbers
 import reprlib
 from collections.abc import Mapping
@@ -75,16 +74,6 @@ class Options:
         if (code := language_code(self.language)) not in spoken:
             raise InputError(f"{model} does not speak {code!r}; it speaks {', '.join(spoken)}")
         return code
-
-
-def typed(text: str) -> object:
-    """An option's value that was written as text: a number, true, false, or else the text."""
-    for read in (int, float, lambda value: json.loads(value.lower())):
-        try:
-            return read(text)
-        except (ValueError, RecursionError):
-            continue
-    return text
 
 
 def _checked(name: str, value: object, annotation: object) -> object:
