@@ -1,0 +1,111 @@
+"""Today's page and exported site, in a browser profile that holds what the release stored."""
+
+import io
+import shutil
+import wave
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from alento.cli import main
+from tests.browser.site import chromium, hosted
+from tests.compat.browser.storage import restore
+from tests.compat.release import RELEASE, frozen
+from tests.serving import Server
+
+expect.set_options(timeout=30_000)
+
+VOICE = "Zoë"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def page_url(tmp_path_factory):
+    """Another voice sorts first and the server wants a key, so the page must use the stored choice and key."""
+    voices = tmp_path_factory.mktemp("voices")
+    for name in ("Ana", VOICE):
+        shutil.copy(RELEASE / "recording.voice", voices / f"{name}.voice")
+    key = frozen("page")["localStorage"]["api-key"]
+    with Server("--model", RELEASE / "sopro.gguf", "--api-key", key, ALENTO_VOICES=voices) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="module")
+def site_url(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    assert main(["export-web", "--model", str(RELEASE / "sopro.gguf"), "--out", str(folder / "site")]) == 0
+    with hosted(folder) as host:
+        yield f"{host.url}site/"
+
+
+@contextmanager
+def visiting(browser, url, front):
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        restore(page, url, RELEASE / f"{front}.json")
+        page.goto(url)
+        expect(page.locator("#voice")).to_have_value(VOICE)
+        yield page
+    assert errors == []
+
+
+def records(front, store):
+    return frozen(front)["indexedDB"]["alento"]["stores"][store]["records"]
+
+
+def stored_bytes(value):
+    return (RELEASE / value["file"]).read_bytes()
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def downloaded(control):
+    with control.page.expect_download() as download:
+        control.click()
+    return download.value.path().read_bytes()
+
+
+def assert_shows_stored_speech(page, front):
+    for store, order in {"history": -1, "phrases": 1}.items():
+        stored, shown = records(front, store)[::order], page.locator(f"#{store}")
+        expect(shown.locator(".say")).to_have_text([record["text"] for record in stored])
+        for record in stored:
+            with wave.open(io.BytesIO(downloaded(button(shown, f"Download: {record['text']}")))) as wav:
+                assert wav.getframerate() == 24_000
+                assert wav.readframes(wav.getnframes()) == stored_bytes(record["take"])
+
+
+@pytest.mark.parametrize("front", ["page", "site"])
+def test_history_phrases_settings_and_the_unsaved_recording_are_shown(browser, front, request):
+    with visiting(browser, request.getfixturevalue(f"{front}_url"), front) as page:
+        assert_shows_stored_speech(page, front)
+        page.reload()  # the first visit may have moved the data to a later version
+        assert_shows_stored_speech(page, front)
+        expect(page.locator("#voice")).to_have_value(VOICE)
+        expect(page.locator("#language")).to_have_value("en")
+        if front == "page":
+            expect(page.locator("#speed")).to_have_value("1.25")
+        button(page, "Voices").click()
+        assert downloaded(button(page, "Download the recording")) == stored_bytes(records(front, "clips")[0]["file"])
+
+
+@pytest.mark.parametrize("front", ["page", "site"])
+def test_an_old_history_entry_can_be_said_again(browser, front, request):
+    with visiting(browser, request.getfixturevalue(f"{front}_url"), front) as page:
+        button(page, "New take: Thank you.").click()
+        expect(button(page.locator("#history"), "Download: Thank you.")).to_have_count(2)
+
+
+def test_the_sites_saved_voice_exports_its_recording(browser, site_url):
+    with visiting(browser, site_url, "site") as page:
+        button(page, "Voices").click()
+        assert downloaded(button(page, f"Export: {VOICE}")) == (RELEASE / "recording.flac").read_bytes()
