@@ -61,3 +61,12 @@ def loudness(samples, rate):
     import pyloudnorm
 
     return pyloudnorm.Meter(rate).integrated_loudness(samples.astype(float))
+
+
+def hear_each(clips, rate):
+    """Decoded as one batch. The cap on tokens stops Whisper when it repeats itself."""
+    processor, model = _whisper()
+    encodings = torch.cat([model.model.encoder(_features(samples, rate)).last_hidden_state for samples in clips])
+    cap = 6 + 6 * max(map(len, clips)) // rate
+    ids = model.generate(encoder_outputs=BaseModelOutput(encodings), language="en", max_new_tokens=cap)
+    return [text.strip() for text in processor.batch_decode(ids, skip_special_tokens=True)]

@@ -112,3 +112,13 @@ def speak(folder, clip, words, live, segment_characters, **options):
         if live:
             return torch.cat([torch.zeros(0), *tts.stream(words, reference, **options)]).numpy()
         return tts.synthesize(words, reference, **options).numpy()
+
+
+def speak_with_noise(folder, clip, words, seed, **options):
+    """Offline, with the solver's starting noise left in."""
+    torch.manual_seed(seed)
+    return _load(folder).synthesize(words, _reference(folder, clip), **options).numpy()
+
+
+def read(clip):
+    return audio.load_audio(clip, 24_000).numpy().ravel()
