@@ -331,3 +331,27 @@ def test_a_batch_a_book_and_the_server_are_heard(folder, hear, tmp_path):
     batch = spaced([read_wav(path) for path in sorted((tmp_path / "rows").glob("*.wav"))])
     for heard in hear(batch, read_wav(tmp_path / "book.wav"), served):
         assert_is_the_letter(heard)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thank you very much.",
+        "I want some hot tea.",
+        "Where is my mother?",
+        "Come to the garden later.",
+        "This chair is very little.",
+    ],
+)
+def test_trimming_keeps_speech_that_has_little_silence_around_it(say, text):
+    """The woman starts at once, so the quietest tenth of these takes is speech, and must not pass for background.
+
+    Both modes have the same tokens, and so the same length before trimming.
+    """
+    whole, streamed = (say(text, "woman", mode, ("onnx", "f32"), **GREEDY) for mode in MODES)
+    assert len(whole) / RATE == pytest.approx(len(streamed) / RATE, abs=0.05)
+    assert min(silences(whole)[2], silences(streamed)[2]) >= 0.05  # or the last word was cut
+
+
+def test_a_stream_keeps_its_first_word(say, hear):
+    assert hear(say("Thank you very much.", "woman", "stream", **GREEDY)) == [["thank", "you", "very", "much"]]
