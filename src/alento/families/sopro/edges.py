@@ -9,6 +9,9 @@ from alento.audio.levels import fade, frame_rms, gain, soft_limit
 from alento.families.protocol import Segment
 
 _SILENCE_DB = -45.0
+# The makers take the quietest tenth of a segment for its background. In a segment with little silence that tenth is
+# speech, and whole words are cut off. So unless the request is verbatim, sound above this level is never trimmed.
+_ALWAYS_SPEECH_DB = -35.0
 _SPEECH_OVER_FLOOR_DB, _MURMUR_OVER_FLOOR_DB = 15.0, 10.0
 _MIN_FRAMES_FOR_FLOOR = 30
 _MURMUR_SHARE = 0.35  # of the frames between a soft start and the onset, for them to count as speech
@@ -64,7 +67,8 @@ class Edges:
     def _above_floor(self, samples: Floats, margin_db: float, min_frames: int = 1) -> NDArray[np.bool]:
         levels = frame_rms(samples, self._frame, self._frame)
         floor = float(np.quantile(levels, 0.1)) if len(levels) >= min_frames else 0.0
-        return levels > max(gain(_SILENCE_DB), floor * gain(margin_db))
+        threshold = max(gain(_SILENCE_DB), floor * gain(margin_db))
+        return levels > (threshold if self._verbatim else min(threshold, gain(_ALWAYS_SPEECH_DB)))
 
     def _speech(self, samples: Floats) -> NDArray[np.bool]:
         return self._above_floor(samples, _SPEECH_OVER_FLOOR_DB, _MIN_FRAMES_FOR_FLOOR)
