@@ -19,10 +19,10 @@ parser.add_argument("--repeats", type=int, default=3)
 arguments = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as temporary:
-    workshop = Path(temporary)
-    os.environ["ALENTO_CACHE"] = str(workshop / "cache")
+    scratch = Path(temporary)
+    os.environ["ALENTO_CACHE"] = str(scratch / "cache")
     print(f"{machine()}, {arguments.threads} threads, medians of {arguments.repeats} runs, random weights")
-    files, how = sopro.prepare(workshop), (arguments.threads, arguments.repeats)
+    files, how = sopro.prepare(scratch), (arguments.threads, arguments.repeats)
     print(alento.load(files[0]))
     if "sopro" in arguments.only:
         sopro.compare(*files, *how)
@@ -33,12 +33,12 @@ with tempfile.TemporaryDirectory() as temporary:
     if "memory" in arguments.only:
         sopro.memory(*files, arguments.threads)
     if "vieneu" in arguments.only:
-        vieneu.compare(workshop, *how)
+        vieneu.compare(scratch, *how)
     if "gguf" in arguments.only:
-        gguf.warm_start(workshop, files[0])
+        gguf.warm_start(scratch, files[0])
     if "load" in arguments.only:
         load.measure(*files, arguments.threads)
     if "book" in arguments.only:
-        book.scaling(workshop, *files)
+        book.scaling(scratch, *files)
     if "web" in arguments.only:
-        web.measure(workshop, *files, arguments.repeats)
+        web.measure(scratch, *files, arguments.repeats)

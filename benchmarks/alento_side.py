@@ -22,12 +22,12 @@ def load_model(folder, clip, threads, setting, device="cpu"):
     _loaded.update(model=model, voice=model.voice(clip))
 
 
-def run_sopro(text, seconds, live):
+def run_sopro(text, seconds, streaming):
     """Seconds to the first audio, and to the last."""
     model, voice = _loaded["model"], _loaded["voice"]
     options = {"min_seconds": seconds + 1, "max_seconds": seconds, "retries": 0, "seed": 1}
     started = time.perf_counter()
-    chunks = model.stream(text, voice, **options) if live else [model.speak(text, voice, **options)]
+    chunks = model.stream(text, voice, **options) if streaming else [model.speak(text, voice, **options)]
     times = [time.perf_counter() - started for _ in chunks]
     return times[0], times[-1]
 

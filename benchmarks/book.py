@@ -13,11 +13,11 @@ print(benchmarks.harness.peak_megabytes())
 """
 
 
-def scaling(workshop, sopro, clip):
+def scaling(scratch, sopro, clip):
     cloned = ["--model", sopro, "--voice", clip, "--set=max_seconds=1", "--set=retries=0"]
     rows = []
     for name, flags in {"stock": [], "Sopro": cloned}.items():
-        _, *books = (_measure(workshop / f"{name}-{count}.txt", count, flags) for count in (1, 20, 200))
+        _, *books = (_measure(scratch / f"{name}-{count}.txt", count, flags) for count in (1, 20, 200))
         rows.append([name, *(f"{seconds:.0f} s, {peak:.0f} MB" for seconds, peak in books)])
     print_table("A book's time and peak memory", ["", "20 paragraphs", "200 paragraphs"], rows)
 

@@ -24,9 +24,11 @@ def sopro_checks(folder, clip, device):
     """Against the makers' code on the CPU. Equal audio takes equal greedy tokens."""
     model, options = alento.load(folder, precision="f32", engine="torch", device=device), EXACT | {"noise": 0}
     with Contender("makers", "f32") as makers:
-        for mode, live in {"offline": False, "streaming": True}.items():
-            theirs = makers("tests.oracle.sopro.speak", folder, clip, SENTENCE, live, 300, temperature=0, max_seconds=3)
-            say = model.stream if live else lambda *arguments, **keywords: [model.speak(*arguments, **keywords)]
+        for mode, streaming in {"offline": False, "streaming": True}.items():
+            theirs = makers(
+                "tests.oracle.sopro.speak", folder, clip, SENTENCE, streaming, 300, temperature=0, max_seconds=3
+            )
+            say = model.stream if streaming else lambda *arguments, **keywords: [model.speak(*arguments, **keywords)]
             ours = alento.Audio.join(say(SENTENCE, clip, max_seconds=3, **options)).samples
             distance = spectral_distance(ours, theirs) if len(ours) == len(theirs) else float("inf")
             yield f"Sopro in f32, {mode}", f"{distance:.4f} dB from the makers' spectra", distance <= MAX_DISTANCE_DB
@@ -55,11 +57,13 @@ def race(folder, clip, device, repeats):
         for contender in contenders:
             contender.run("load_model", folder, clip, 2, contender.setting, device)
             contender.run("run_sopro", SENTENCE, 1, True)
-        live, offline = (medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, live) for live in (True, False))
+        streaming, offline = (
+            medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, streaming) for streaming in (True, False)
+        )
     figures = {
         ("Real-time factor, offline", "{:.3f}"): [last / SECONDS for _, last in offline],
-        ("Real-time factor, streaming", "{:.3f}"): [last / SECONDS for _, last in live],
-        ("First audio", "{:.0f} ms"): [1000 * first for first, _ in live],
+        ("Real-time factor, streaming", "{:.3f}"): [last / SECONDS for _, last in streaming],
+        ("First audio", "{:.0f} ms"): [1000 * first for first, _ in streaming],
     }
     print_comparison(f"Sopro on {device}, random weights", contenders, figures)
 
@@ -73,9 +77,9 @@ def main():
     if find_spec("sopro"):
         os.environ.setdefault("ALENTO_ORACLE", sys.prefix)
     with tempfile.TemporaryDirectory() as temporary:
-        workshop = Path(temporary)
-        os.environ["ALENTO_CACHE"] = str(workshop / "cache")
-        sopro, vieneu = write_inputs(workshop), write_vieneu(workshop / "vieneu", FULL, FULL_CODEC, ends=False)
+        scratch = Path(temporary)
+        os.environ["ALENTO_CACHE"] = str(scratch / "cache")
+        sopro, vieneu = write_inputs(scratch), write_vieneu(scratch / "vieneu", FULL, FULL_CODEC, ends=False)
         checks = [*sopro_checks(*sopro, arguments.device), *vieneu_checks(vieneu, arguments.device)]
         rows = [[name, found, "passed" if passed else "FAILED"] for name, found, passed in checks]
         print_table(f"Parity on {arguments.device}", ["Check", "Found", "Verdict"], rows)

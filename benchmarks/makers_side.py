@@ -42,11 +42,11 @@ def _load_sopro(folder, clip, setting, device):
     _loaded.update(model=model, voice=model.prepare_reference(clip, stream=True))
 
 
-def run_sopro(text, seconds, live):
+def run_sopro(text, seconds, streaming):
     model, voice = _loaded["model"], _loaded["voice"]
     options = {"min_seconds": seconds + 1, "max_seconds": seconds}
     torch.manual_seed(1)
     started = time.perf_counter()
-    chunks = model.stream(text, voice, **options) if live else [model.synthesize(text, voice, **options)]
+    chunks = model.stream(text, voice, **options) if streaming else [model.synthesize(text, voice, **options)]
     times = [time.perf_counter() - started for _ in map(torch.Tensor.cpu, chunks)]  # which waits for a GPU
     return times[0], times[-1]

@@ -19,17 +19,17 @@ QUIETLY = {"check": True, "capture_output": True}
 SENTENCE = "Please bring my glasses from the kitchen, and then the quick brown fox jumps over the lazy dog. "
 
 
-def write_inputs(workshop):
+def write_inputs(scratch):
     """The model's folder and a 10 s reference."""
     # Both sides hold audio back until speech starts. This much swing starts it in the first chunk, as speech does.
-    folder, clip = write_sopro(workshop / "sopro", FULL, end_bias=-50, swing=6), workshop / "reference.wav"
+    folder, clip = write_sopro(scratch / "sopro", FULL, end_bias=-50, swing=6), scratch / "reference.wav"
     alento.Audio(babble(10), 24_000).save(clip)
     return folder, clip
 
 
-def prepare(workshop):
+def prepare(scratch):
     """The cache is built too, as it is from a user's second run on."""
-    folder, clip = write_inputs(workshop)
+    folder, clip = write_inputs(scratch)
     for engine in cpu_engines():
         alento.load(folder, engine=engine).voice(clip)
     return folder, clip
@@ -55,16 +55,21 @@ def compare(folder, clip, threads, repeats):
         for contender in contenders:
             contender.run("load_model", folder, clip, threads, contender.setting)
             contender.run("run_sopro", SENTENCE, 1, True)
-        live, offline = (medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, live) for live in (True, False))
+        streaming, offline = (
+            medians(contenders, repeats, "run_sopro", SENTENCE, SECONDS, streaming) for streaming in (True, False)
+        )
         figures = {
             ("Offline", "{:.2f} s"): [last for _, last in offline],
-            ("Streaming", "{:.2f} s"): [last for _, last in live],
-            ("First audio", "{:.0f} ms"): [1000 * first for first, _ in live],
+            ("Streaming", "{:.2f} s"): [last for _, last in streaming],
+            ("First audio", "{:.0f} ms"): [1000 * first for first, _ in streaming],
             ("Peak memory", "{:.0f} MB"): [contender.peak() for contender in contenders],
         }
         print_comparison(f"Sopro: {SECONDS} s of audio from a 10 s reference", contenders, figures)
         ours, modes = contenders[1], {"Offline": False, "Streaming": True}
-        runs = {mode: ours.run("stage_seconds", "run_sopro", SENTENCE, SECONDS, live) for mode, live in modes.items()}
+        runs = {
+            mode: ours.run("stage_seconds", "run_sopro", SENTENCE, SECONDS, streaming)
+            for mode, streaming in modes.items()
+        }
         print_stages(f"Sopro on {ours.label}: where the time goes", runs)
 
 

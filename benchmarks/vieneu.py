@@ -11,8 +11,8 @@ FRAMES = 125  # 10 s
 PHONEMES = "hˈom nˈaj tʃˈəː2j ɗˈɛ6p kwˈaːɜ, sˈin tʃˈaː2w kˌaːɜc bˈaː6n. " * 3  # about what is said in 10 s
 
 
-def compare(workshop, threads, repeats):
-    folder = write_vieneu(workshop / "vieneu", FULL, FULL_CODEC, ends=False)
+def compare(scratch, threads, repeats):
+    folder = write_vieneu(scratch / "vieneu", FULL, FULL_CODEC, ends=False)
     for engine in cpu_engines():
         alento.load(folder, engine=engine)
     sides = [("makers", "f32"), *(("alento", engine) for engine in cpu_engines())]

@@ -27,8 +27,8 @@ _SPEAK = """async (text) => {
 }"""
 
 
-def measure(workshop, folder, clip, repeats):
-    (root := workshop / "web").mkdir()
+def measure(scratch, folder, clip, repeats):
+    (root := scratch / "web").mkdir()
     shutil.copy(clip, root / "clip.wav")
     with contextlib.redirect_stdout(io.StringIO()):
         assert main(["export-web", "--model", str(folder), "--out", str(root / "site")]) == 0

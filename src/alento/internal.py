@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from alento.arrays import Ints
 from alento.audio.audio import Audio
 from alento.engines import Runtime
+from alento.engines.engine import Precision
 from alento.errors import Report, warn
 from alento.findings import FamilyChecks, Finding
 from alento.model import Model
@@ -116,6 +117,14 @@ class InternalModel(Model):
     def cancel(cancelled: threading.Event) -> None:
         """From any thread: set the event, so that the `run_request` that was given it raises `Cancelled`."""
         SCHEDULER.cancel(cancelled)
+
+    def export_for_browser(self, precision: Precision, folder: Path) -> dict[str, object]:
+        """Write Sopro's graphs for the static site, and return its entries of the site's manifest."""
+        from alento.families.sopro import Sopro
+        from alento.families.sopro.browser.export import export_model
+
+        assert isinstance(self._family, Sopro)
+        return export_model(self._family, precision, folder)
 
     # For `alento verify`.
 

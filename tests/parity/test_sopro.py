@@ -207,7 +207,8 @@ def check_whole(oracle, model, folder, clip, text, live, limit, language, **opti
 @pytest.mark.parametrize("live", [False, True])
 @pytest.mark.parametrize(("text", "limit"), [(SENTENCE, 300), (PARAGRAPH, 45)])
 def test_end_to_end(oracle, sopro, full_sopro, clean_clip, text, limit, live):
-    check_whole(oracle, alento.Model(sopro), full_sopro, clean_clip, text, live, limit, "en", max_seconds=2.5)
+    length = check_whole(oracle, alento.Model(sopro), full_sopro, clean_clip, text, live, limit, "en", max_seconds=2.5)
+    assert length > 12_000  # or there was little or nothing to compare
 
 
 @pytest.mark.parametrize("live", [False, True])
@@ -226,4 +227,4 @@ def test_a_centred_vocoder_of_14_blocks(oracle, clean_clip, exact_engine, tmp_pa
     launch = tiny_with(vocoder={"num_layers": 14, "causal": False, "band_limit_hz": 0})
     folder = write_sopro(tmp_path, launch)
     model = alento.load(folder, precision="f32", engine=exact_engine)
-    check_whole(oracle, model, folder, clean_clip, PARAGRAPH, False, 45, "de", min_seconds=1.5)
+    assert check_whole(oracle, model, folder, clean_clip, PARAGRAPH, False, 45, "de", min_seconds=1.5) > 24_000

@@ -7,7 +7,8 @@ from pathlib import Path
 from alento.cli import arguments as shared
 from alento.engines import Runtime
 from alento.errors import InputError
-from alento.synthesis.loading import family_of, load_family
+from alento.internal import InternalModel
+from alento.synthesis.loading import family_of
 
 
 def register(commands: "shared.Commands") -> None:
@@ -27,15 +28,12 @@ def register(commands: "shared.Commands") -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alento.families.sopro import Sopro
-    from alento.families.sopro.browser.export import export_model
     from alento.web.site import check_destination, export_site
 
     check_destination(out := arguments.out.expanduser().resolve())
-    if (family := family_of(arguments.model)) != Sopro.name:
+    if (family := family_of(arguments.model)) != "sopro":
         raise InputError(f"only Sopro runs in the browser, and {arguments.model} is {family}; use --model sopro")
-    sopro = load_family(arguments.model, Runtime(arguments.precision))
-    assert isinstance(sopro, Sopro)
-    export_site(partial(export_model, sopro, arguments.precision), out)
+    model = InternalModel.load(arguments.model, Runtime(arguments.precision))
+    export_site(partial(model.export_for_browser, arguments.precision), out)
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print(f"{out}: {size / 1e6:.0f} MB; serve it over HTTPS, or from localhost")

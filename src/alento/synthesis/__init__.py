@@ -1,1 +1,1 @@
-"""From a request to audio: loading and choosing a model, the request pipeline and the scheduler."""
+"""From a request to audio: selecting and loading a model, the request pipeline and the scheduler."""
