@@ -8,9 +8,20 @@
 #include <thread>
 
 #include "frame.h"
+#include "graph.h"
 
 using namespace alento;
 using Numbers = std::vector<double>;
+
+// Allocations of aligned memory and of any other are counted.
+std::atomic<int> allocations = 0;
+
+void* operator new(size_t size) { return ++allocations, std::malloc(size); }
+void* operator new(size_t size, std::align_val_t to) { return ++allocations, std::aligned_alloc(size_t(to), size); }
+void* operator new[](size_t size, std::align_val_t to) { return operator new(size, to); }
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+void operator delete[](void* memory, std::align_val_t) noexcept { std::free(memory); }
 
 namespace {
 
@@ -20,6 +31,12 @@ std::vector<float> random_floats(size_t count, float mean = 0, float deviation =
     std::vector<float> values(count);
     for (float& value : values) value = std::normal_distribution(mean, deviation)(random_bits);
     return values;
+}
+
+void expect(bool holds, const char* what) {
+    if (holds) return;
+    std::printf("FAILED: %s\n", what);
+    std::exit(1);
 }
 
 void expect_snr(const char* what, const Numbers& exact, const std::vector<float>& ours, double least) {
@@ -34,28 +51,34 @@ void expect_snr(const char* what, const Numbers& exact, const std::vector<float>
 
 // Random stored weights, and the numbers that they stand for.
 struct Linear {
-    Linear(const Kernel& kernel, int inputs, int outputs, bool int8) {
-        const int rows = round_up(outputs, kernel.panel), blocks = divide_up(inputs, kBlock), columns = blocks * kBlock;
-        const auto random_half = [](int exponent, double& value) {
-            const int sign = random_bits() % 2, fraction = random_bits() % 1024;
-            value = (1 - 2 * sign) * std::ldexp(1 + fraction / 1024.0, exponent);
-            return Half(sign << 15 | (exponent + 15) << 10 | fraction);
-        };
-        std::vector<int8_t> plain_codes(rows * columns);
-        std::vector<Half> plain_halves(int8 ? rows * blocks : rows * columns);
+    Linear(const Kernel& kernel, int inputs, int outputs, Format format) {
+        const int panel = kernel.panel, rows = round_up(outputs, panel), blocks = divide_up(inputs, kBlock);
+        const int columns = blocks * kBlock, depth = format == Format::int8    ? kernel.interleave
+                                                     : format == Format::int16 ? 2
+                                                                               : 1;
+        const int step_bytes = rows * blocks * depth + 64;
         weights.assign(rows, Numbers(columns));
-        double scale = 0;
-        for (int at = 0; at < rows * columns; ++at) {
-            double& weight = weights[at / columns][at % columns];
-            if (!int8) plain_halves[at] = random_half(-4, weight);
-            if (int8 && at % kBlock == 0) plain_halves[at / kBlock] = random_half(-10, scale);
-            if (int8) weight = scale * (plain_codes[at] = int(random_bits() % 255) - 127);
-        }
-        codes.resize(plain_codes.size()), halves.resize(plain_halves.size()), bias = random_floats(rows);
-        arrange(kernel, plain_codes.data(), rows, columns, codes.data());
-        arrange(kernel, plain_halves.data(), rows, plain_halves.size() / rows, halves.data());
-        matrix = {int8 ? (void*)codes.data() : halves.data(), int8 ? halves.data() : nullptr, bias.data(), inputs,
-                  outputs};
+        bytes.resize(step_bytes * kBlock / depth), shorts.resize(rows * columns), floats.resize(rows * columns);
+        halves.resize(rows * blocks), scales.resize(rows * blocks), bias = random_floats(rows);
+        for (int row = 0; row < rows; ++row)
+            for (int column = 0; column < columns; ++column) {
+                const int block = row / panel * blocks + column / kBlock, step = column % kBlock / depth;
+                const int within = row % panel * depth + column % depth, scale = block * panel + row % panel;
+                const int at = (block * kBlock + step * depth) * panel + within;
+                if (column % kBlock == 0) {
+                    const int fraction = random_bits() % 1024;
+                    halves[scale] = Half((15 - 10) << 10 | fraction);
+                    scales[scale] = std::ldexp(1 + fraction / 1024.0, format == Format::int8 ? -10 : -14);
+                }
+                const int limit = format == Format::int8 ? 127 : 2047,
+                          code = int(random_bits() % (2 * limit + 1)) - limit;
+                weights[row][column] = floats[at] = code * scales[scale];
+                shorts[at] = code;
+                bytes[step * step_bytes + block * panel * depth + within] = code + kernel.zero_point;
+            }
+        matrix = {floats.data(), nullptr, bias.data(), inputs, outputs, format, step_bytes};
+        if (format == Format::int16) matrix.weights = shorts.data(), matrix.scales = scales.data();
+        if (format == Format::int8) matrix.weights = bytes.data(), matrix.scales = halves.data();
     }
 
     double output(const float* x, int index) const {
@@ -65,18 +88,19 @@ struct Linear {
     }
 
     std::vector<Numbers> weights;
-    std::vector<int8_t> codes;
+    std::vector<uint8_t> bytes;
+    std::vector<int16_t> shorts;
     std::vector<Half> halves;
-    std::vector<float> bias;
+    std::vector<float> floats, scales, bias;
     Matrix matrix;
 };
 
-void test_product(Machine& machine, int rows, int inputs, int outputs, bool int8, Activation activation) {
-    const bool gated = activation == Activation::swiglu, adds = activation == Activation::none;
+void test_product(Machine& machine, int rows, int inputs, int outputs, Format format, Unary activation) {
+    const bool gated = activation == Unary::swiglu, adds = activation == Unary::none;
     const int half = machine.kernel.panel / 2;
-    const Linear w(machine.kernel, inputs, gated ? 2 * outputs : outputs, int8);
-    const std::vector<float> x = random_floats(rows * inputs), scale = random_floats(outputs);
-    std::vector<float> y = random_floats(rows * outputs);
+    const Linear w(machine.kernel, inputs, gated ? 2 * outputs : outputs, format);
+    const std::vector<float> scale = random_floats(outputs);
+    std::vector<float> x = random_floats(rows * inputs), y = random_floats(rows * outputs), alone = y;
     Numbers expected;
     for (int row = 0; row < rows; ++row)
         for (int i = 0; i < outputs; ++i) {
@@ -84,14 +108,81 @@ void test_product(Machine& machine, int rows, int inputs, int outputs, bool int8
             const double v = w.output(&x[row * inputs], index);
             if (adds) expected.push_back(y[row * outputs + i] + v * scale[i]);
             else if (gated) expected.push_back(v / (1 + std::exp(-v)) * w.output(&x[row * inputs], index + half));
-            else if (activation == Activation::gelu) expected.push_back(v / 2 * (1 + std::erf(v / std::sqrt(2))));
+            else if (activation == Unary::gelu) expected.push_back(v / 2 * (1 + std::erf(v / std::sqrt(2))));
             else expected.push_back(v / 2 * (1 + std::tanh(0.7978845608 * (v + 0.044715 * v * v * v))));
         }
-    Buffer left(rows, inputs);
-    const auto fill = [&](int row) { std::copy_n(&x[row * inputs], inputs, left.from(row).data); };
-    machine.multiply(left.from(0), rows, fill, w.matrix,
-                     {{y.data(), outputs}, activation, adds ? scale.data() : nullptr});
-    expect_snr("a product", expected, y, int8 && machine.kernel.quantise ? 36 : 95);
+    const auto multiply = [&](int first, int count, std::vector<float>& out) {
+        const Destination to{{&out[first * outputs], outputs}, activation, adds ? scale.data() : nullptr};
+        Context(machine).multiply({&x[first * inputs], inputs}, count, w.matrix, to);
+    };
+    multiply(0, rows, y);
+    expect_snr("a product", expected, y, format == Format::int8 ? 36 : format == Format::int16 ? 80 : 95);
+    for (int row = 0; row < rows; ++row) multiply(row, 1, alone);
+    expect(y == alone, "a row's product depends on the other rows");
+}
+
+// The largest weights times the largest activations, all of one sign, overflow no sum.
+void test_extremes(Machine& machine, Format format) {
+    Linear w(machine.kernel, kBlock, 1, format);
+    std::fill(w.bytes.begin(), w.bytes.end(), 127 + machine.kernel.zero_point);
+    std::fill(w.shorts.begin(), w.shorts.end(), 2047);
+    for (float sign : {1, -1}) {
+        std::vector<float> x(kBlock, sign), y(1);
+        Context(machine).multiply({x.data(), 0}, 1, w.matrix, {{y.data(), 0}});
+        const double weight = (format == Format::int8 ? 127 : 2047) * w.scales[0];
+        expect_snr("an extreme product", {w.bias[0] + sign * kBlock * weight}, y, 30);
+    }
+}
+
+void test_functions(const Kernel& kernel) {
+    const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
+    const auto x = random_floats(101, 0, 5);
+    const auto check = [&](Unary kind, const auto& exact) {
+        Numbers expected;
+        std::vector<float> y(x.size());
+        for (double value : x) expected.push_back(exact(value));
+        kernel.unary(kind, x.data(), y.data(), y.size());
+        expect_snr("a function", expected, y, 100);
+    };
+    check(Unary::cos, [](double v) { return std::cos(v); });
+    check(Unary::sin, [](double v) { return std::sin(v); });
+    check(Unary::exp, [](double v) { return std::exp(v); });
+    check(Unary::tanh, [](double v) { return std::tanh(v); });
+    check(Unary::leaky_relu, [](double v) { return std::max(v, v / 10); });
+    check(Unary::mish, [](double v) { return v * std::tanh(std::log1p(std::exp(v))); });
+    check(Unary::sigmoid, sigmoid);
+    check(Unary::silu, [&](double v) { return v * sigmoid(v); });
+}
+
+// A depthwise convolution of three taps, chunk by chunk, plus its input.
+void test_graph(Machine& machine) {
+    constexpr int kWidth = 21, kRows = 300, kFirst = 7;
+    const auto x = random_floats(kRows * kWidth), weights = random_floats(3 * kWidth), bias = random_floats(kWidth);
+    const int32_t indices[] = {0, 1, 2, 3};
+    const Instruction instructions[] = {
+        {{}, {}, nullptr, 0, Op::input, 0, 0, 0, kWidth, -1},
+        {{}, {}, indices, 1, Op::context, 0, 1, 1, kWidth, 0},
+        {{}, {weights.data(), bias.data()}, indices + 1, 1, Op::depthwise, 0, 3, 0, kWidth, 1},
+        {{}, {}, indices + 1, 1, Op::steps, 0, 1, 1, kWidth, -1},
+        {{}, {}, indices + 2, 2, Op::binary, int(Binary::add), 0, 0, kWidth, 2}};
+    const Graph graph{instructions, 5, 3};
+    Numbers expected;
+    for (int at = 0; at < kRows * kWidth; ++at) {
+        expected.push_back(x[at] + bias[at % kWidth]);
+        for (int tap = 0, from = at - kWidth; tap < 3; ++tap, from += kWidth)
+            if (0 <= from && from < kRows * kWidth) expected.back() += x[from] * weights[tap * kWidth + at % kWidth];
+    }
+    std::vector<float> y(x.size()), state(2 * kWidth), unused(2 * kWidth);
+    const GraphInput first{x.data(), kFirst}, rest{&x[kFirst * kWidth], kRows - kFirst};
+    Context context(machine);
+    expect(output_rows(context, graph, {&first, nullptr, state.data(), false}) == kFirst - 1, "a graph's rows");
+    run_graph(context, graph, {&first, nullptr, state.data(), false}, y.data());
+    for (int round = 0; round < 2; ++round) {
+        allocations = 0;
+        run_graph(context, graph, {&rest, state.data(), unused.data(), true}, &y[(kFirst - 1) * kWidth]);
+    }
+    expect(allocations == 0, "a graph allocates in a step");
+    expect_snr("a graph", expected, y, 110);
 }
 
 void test_norm_and_rotation(const Kernel& kernel, int size, bool centred) {
@@ -123,7 +214,8 @@ void test_attention(const Kernel& kernel, int dim, int rows, int count, int wind
     Cache cache;
     cache.extend(shape, rows);
     const auto q = random_floats(rows * dim), k = random_floats(rows * dim), v = random_floats(rows * dim);
-    for (int row = 0; row < rows; ++row) kernel.remember(cache.head(shape, 1, 1), row, &k[row * dim], &v[row * dim]);
+    for (int row = 0; row < rows; ++row)
+        kernel.store_key_value(cache.head(shape, 1, 1), row, &k[row * dim], &v[row * dim]);
     std::vector<float> y(count * dim);
     std::vector<Query> queries;
     Numbers expected(y.size());
@@ -138,46 +230,58 @@ void test_attention(const Kernel& kernel, int dim, int rows, int count, int wind
         }
         for (int d = 0; d < dim; ++d) expected[i * dim + d] /= sum;
     }
-    std::vector<float> scratch(count * attention_scratch(rows - queries[0].first_key, dim));
-    kernel.attend(cache.head(shape, 1, 1), queries.data(), count, scratch.data());
-    expect_snr("attention", expected, y, 42);
+    kernel.attend(cache.head(shape, 1, 1), queries.data(), count);
+    expect_snr("attention", expected, y, 55);
 }
 
-// Callers at the same time, on forks of one cache, get exactly what one thread gets alone.
-void test_threads(Machine& shared) {
-    constexpr int kWidth = 40, kCodes = 70, kRows = 75;
+// Rows of a batch, and callers at the same time, on forks of one cache, get exactly what one thread gets alone.
+void test_frames(Machine& shared) {
+    constexpr int kWidth = 40, kCodes = 70, kRows = 75, kFrames = 40, kBatch = 7;
     std::deque<Linear> maps;
     const auto map = [&](int inputs, int outputs) {
-        return maps.emplace_back(shared.kernel, inputs, outputs, true).matrix;
+        return maps.emplace_back(shared.kernel, inputs, outputs, Format::int8).matrix;
     };
     const Block blocks[] = {{map(kWidth, 96), map(64, kWidth), map(kWidth, 100), map(50, kWidth), nullptr, nullptr}};
     const auto vectors = random_floats(9 * kWidth, 0.5, 0.1), x = random_floats(2 * kCodes * kWidth);
-    const Stack stack{blocks, x.data(),           {},    {},   1,     kWidth, 4,   1, 16,
-                      9,      Activation::swiglu, 1e-5f, true, false, false,  true};
+    const Stack stack{blocks, x.data(), {}, {}, 1, kWidth, 4, 1, 16, 9, Unary::swiglu, 1e-5f, true, false, false, true};
     const Matrix heads[] = {map(kWidth, 5), map(kWidth, kCodes), map(kWidth, kCodes)};
     const FrameModel model{&stack, &stack, vectors.data(), vectors.data(), heads, x.data(), x.data(), x.data(), 2};
     const std::vector<float> penalties(2 * kCodes, 1.1f);
     const double draws[] = {0.3, 0.9};
 
-    const auto frames = [&](Machine& machine, Cache& cache, int count, int rows) {
-        std::vector<int64_t> results(3 * count);
-        for (int i = 0; i < count; ++i)
-            run_frame(machine, model, cache,
-                      {&x[i * kWidth], penalties.data(), draws, &results[3 * i], {1, 0.9, 20}, rows});
+    const auto row = [&](Cache& cache, int at, int rows, int64_t* result) {
+        return FrameRow{{&x[at * kWidth], &cache, rows, 1}, penalties.data(), draws, result, {1, 0.9, 20}};
+    };
+    const auto step = [&](Machine& machine, std::span<const FrameRow> rows) {
+        Context context(machine);
+        run_frames(context, model, rows);
+    };
+    const auto frames = [&](Machine& machine, Cache cache, int offset) {
+        std::vector<int64_t> results(3 * kFrames);
+        for (int i = 0; i < kFrames; ++i) step(machine, {{row(cache, offset + i, 1, &results[3 * i])}});
         return results;
     };
     Machine alone{shared.kernel, Pool(1)};
     Cache prefix;
-    frames(shared, prefix, 1, kRows);
-    Cache first = prefix;
-    const auto expected = frames(alone, first, 60, 1);
-    std::vector<int64_t> results[3];
+    int64_t unused[3];
+    step(shared, {{row(prefix, 0, kRows, unused)}});
+
+    std::vector<Cache> caches(kBatch, prefix);
+    std::vector<std::vector<int64_t>> results(kBatch, std::vector<int64_t>(3 * kFrames));
+    for (int i = 0; i < kFrames; ++i) {
+        FrameRow rows[kBatch];
+        for (int r = 0; r < kBatch; ++r) rows[r] = row(caches[r], r + i, 1, &results[r][3 * i]);
+        allocations = 0;
+        step(shared, rows);
+        expect(i == 0 || allocations == 0, "a step allocates, though no cache needs a new page");
+    }
+    for (int r = 0; r < kBatch; ++r) expect(results[r] == frames(alone, prefix, r), "a row depends on its batch");
+    expect(results[0] != results[1], "the rows are all alike");
+
     std::vector<std::thread> callers;
-    for (auto& result : results)
-        callers.emplace_back([&, fork = prefix]() mutable { result = frames(shared, fork, 60, 1); });
+    for (int r = 0; r < 3; ++r)
+        callers.emplace_back([&, r] { expect(results[r] == frames(shared, prefix, r), "callers disturb each other"); });
     for (auto& caller : callers) caller.join();
-    for (auto& result : results)
-        expect_snr("threads", {expected.begin(), expected.end()}, {result.begin(), result.end()}, 200);
 }
 
 }  // namespace
@@ -185,19 +289,22 @@ void test_threads(Machine& shared) {
 int main() {
     for (const Kernel* kernel : supported_kernels()) {
         Machine machine{*kernel, Pool(3)};
-        for (int rows : {1, 2, 3, 4, 5, 13, 200})
-            for (auto activation : {Activation::none, Activation::gelu, Activation::gelu_tanh, Activation::swiglu})
-                for (bool int8 : {true, false}) {
-                    test_product(machine, rows, 97, 131, int8, activation);
-                    test_product(machine, rows, 5, 64, int8, activation);
+        for (int rows : {1, 2, 3, 4, 5, 6, 13, 37, 110})
+            for (auto activation : {Unary::none, Unary::gelu, Unary::gelu_tanh, Unary::swiglu})
+                for (auto format : {Format::int8, Format::int16, Format::f32}) {
+                    test_product(machine, rows, rows == 13 ? 300 : 97, 131, format, activation);
+                    test_product(machine, rows, 5, 64, format, activation);
                 }
+        for (auto format : {Format::int8, Format::int16}) test_extremes(machine, format);
+        test_functions(*kernel);
         for (int size : {6, 16, 70, 514})
             for (bool centred : {true, false}) test_norm_and_rotation(*kernel, size, centred);
-        for (int dim : {16, 48, 64, 96})
+        for (int dim : {16, 48, 64, kMaxHeadDim})
             for (int rows : {1, 63, 64, 65, 201})
                 for (int count : {1, 7, kQueryRows})
                     for (int window : {2, 70, 1000}) test_attention(*kernel, dim, rows, std::min(count, rows), window);
-        test_threads(machine);
+        test_graph(machine);
+        test_frames(machine);
         std::printf("%s\n", kernel->name);
     }
 }

@@ -14,10 +14,9 @@ from tests.native.building import build
 
 ROOT = Path(__file__).parents[2]
 HERE = [kernel.name for kernel in kernels()]
-EMULATED = ["avx512-vnni-bf16", "avx512-vnni", "avx512", "avx2"]
+EMULATED = ["avx512-vnni", "amx", "avx-vnni", "avx512", "avx2"]
 
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="builds for x86-64, or across from it")
-with_avx512 = pytest.mark.skipif("avx512" not in HERE, reason="the emulated kernels still need AVX-512")
 
 
 def passing_kernels(*command):
@@ -40,6 +39,7 @@ def test_under_a_sanitizer(tmp_path, sanitizer):
 @on_x86
 def test_neon_under_qemu(tmp_path):
     program = build(tmp_path / "test", "-static", compiler="aarch64-linux-gnu-g++")
+    assert passing_kernels("qemu-aarch64", "-cpu", "max", program) == ["neon-i8mm", "neon-dotprod"]
     assert passing_kernels("qemu-aarch64", "-cpu", "neoverse-n1", program) == ["neon-dotprod"]
     assert passing_kernels("qemu-aarch64", "-cpu", "cortex-a72", program) == []
 
@@ -51,9 +51,9 @@ def test_older_x86_under_qemu(tmp_path):
     assert passing_kernels("qemu-x86_64", "-cpu", "Nehalem", program) == []
 
 
-@with_avx512
-def test_vnni_and_bf16_emulated(tmp_path):
-    assert passing_kernels(build(tmp_path / "test", "-DALENTO_EMULATE")) == EMULATED
+@on_x86
+def test_every_x86_kernel_with_its_newer_instructions_written_out(tmp_path):
+    assert passing_kernels(build(tmp_path / "test", "-DALENTO_EMULATE", "-Wno-psabi")) == EMULATED
 
 
 def test_with_no_compiler_the_install_succeeds_and_onnx_runs(tmp_path, tiny_sopro, clip):

@@ -111,21 +111,24 @@ def exact_engine(request):
 
 @pytest.fixture(scope="session")
 def emulated_kernels(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("emulated") / "library.so", "-DALENTO_EMULATE", "-shared", extra=())
+    flags = ("-DALENTO_EMULATE", "-Wno-psabi", "-shared")
+    return kernels(str(build(tmp_path_factory.mktemp("emulated") / "library.so", *flags, extra=())))
 
 
-@pytest.fixture(params=["onnx", "torch", "native", "native with VNNI and BF16"])
+@pytest.fixture(params=["onnx", "torch", "native", "native, rounding the other way"])
 def int8_runtime(request):
-    """The kernels with integer dot products round their activations too, so they need checks of their own."""
-    names = [kernel.name for kernel in kernels()]
-    if "VNNI" not in request.param:
+    """The kernels round activations in one of two ways: with a byte dot product, or without one."""
+    if "," not in request.param:
         return Runtime(engine=request.param)
-    if names[0] == "avx512-vnni-bf16" or "avx512" not in names:
-        pytest.skip("these kernels are the default here, or cannot be emulated here")
-    kernel = kernels(str(request.getfixturevalue("emulated_kernels")))[0]
+    available = {kernel.name: kernel for kernel in kernels()}
+    if "avx2" not in available:
+        pytest.skip("both kinds of kernel exist only for x86-64")
+    if "vnni" not in kernels()[0].name:
+        available = {kernel.name: kernel for kernel in request.getfixturevalue("emulated_kernels")}
+    kernel = available["avx2" if "vnni" in kernels()[0].name else "avx-vnni"]
 
-    class Emulated(Runtime):
+    class WithKernel(Runtime):
         def open_engine(self, identity):
             return NativeEngine(Machine(kernel, self.thread_count), super().open_engine(identity))
 
-    return Emulated(engine="onnx")
+    return WithKernel(engine="onnx")

@@ -6,6 +6,7 @@ import pytest
 import alento
 from alento import AlentoWarning, Audio
 from alento.families.sopro.language_model import LanguageModel
+from alento.families.sopro.rendering import Renderer
 from alento.families.sopro.text import Tokenizer
 from tests.measures import words
 from tests.standins.sopro import write_sopro
@@ -32,10 +33,13 @@ def lengths(monkeypatch):
     return planned
 
 
-def test_a_runaway_is_capped_by_its_text_unless_the_caller_says_otherwise(endless, clip):
+def test_a_runaway_is_capped_by_its_text_unless_the_caller_says_otherwise(endless, clip, monkeypatch):
+    rendered, render = [], Renderer.offline
+    monkeypatch.setattr(Renderer, "offline", lambda *call: rendered.append(len(call[3]) / 23.4375) or render(*call))
     with pytest.warns(AlentoWarning, match="length limit"):
-        assert endless.speak("Oh, nice one!", clip, seed=1).duration < 5
-        assert endless.speak("Oh, nice one!", clip, seed=1, max_seconds=16, retries=0).duration > 6
+        endless.speak("Oh, nice one!", clip, seed=1)
+        endless.speak("Oh, nice one!", clip, seed=1, max_seconds=16, retries=0)
+    assert rendered == pytest.approx([2.5 + 9 / 4, 16], abs=0.05)  # seconds, before the silence is trimmed
 
 
 def test_a_slow_speaker_is_not_cut_off(sopro, clip, lengths, recwarn):

@@ -1,6 +1,9 @@
 """What is particular to the native engine. `test_stack.py` has its arithmetic, and `tests/native` its kernels."""
 
 import multiprocessing
+import shutil
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +14,12 @@ import pytest
 import alento
 from alento.engines import Runtime
 from alento.engines.frames import FrameInput, FrameModel, SteppedFrames
+from alento.engines.native.library import kernels
+from alento.nn.ops import Network
 from alento.nn.sampling import Sampler
 from alento.nn.transformer import Rope
 from tests.engines import cpu_engines
+from tests.unit.command import run_alento
 from tests.unit.plain_stack import random_stack, weights_of
 
 pytestmark = [
@@ -76,6 +82,49 @@ def test_an_array_of_the_wrong_shape_never_reaches_the_library(engine, model):
 def test_it_is_the_default_and_names_its_kernel(cli, tiny_sopro, clip, tmp_path, engine):
     report = cli("speak", "Hi.", "--model", tiny_sopro, "--voice", clip, "--out", tmp_path / "a.wav", "--metrics")[2]
     assert f"engine native {engine.machine.kernel.name}," in report
+
+
+def test_a_kernel_can_be_forced(tiny_sopro, monkeypatch):
+    monkeypatch.setenv("ALENTO_KERNEL", kernels()[-1].name.upper())
+    assert f"native {kernels()[-1].name}>" in repr(alento.load(tiny_sopro))
+    monkeypatch.setenv("ALENTO_KERNEL", "sse")
+    with pytest.raises(alento.AlentoError, match=f"ALENTO_KERNEL is 'sse'.*{kernels()[0].name}"):
+        alento.load(tiny_sopro)
+
+
+@pytest.mark.parametrize("fault", ["not a library", "cut short", "stale"])
+def test_a_library_that_cannot_be_used_falls_back_to_onnx_with_a_notice(tiny_sopro, clip, tmp_path, fault):
+    package = shutil.copytree(Path(alento.__file__).parent, tmp_path / "alento", ignore=shutil.ignore_patterns("cpp"))
+    (compiled,) = package.glob("engines/native/_compiled*")
+    if fault == "stale":
+        with compiled.with_name("structures.py").open("a") as source:
+            source.write("ABI_VERSION += 1\n")
+    else:
+        compiled.write_bytes(compiled.read_bytes()[:20_000] if fault == "cut short" else b"not a library\n")
+    speak = ["speak", "Hi.", "--model", tiny_sopro, "--voice", clip, "--out", tmp_path / "a.wav", "--metrics"]
+    result = run_alento(*speak, PYTHONPATH=str(tmp_path))
+    assert result.returncode == 0 and b"engine onnx" in result.stderr
+    assert result.stderr.count(b"the fast engine cannot be used") == 1 and b"install Alento again" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["sopro", "vieneu"])
+def test_speaking_in_a_prepared_voice_never_starts_onnx_runtime(request, clip, tmp_path, name):
+    folder = request.getfixturevalue(f"tiny_{name}")
+    model = alento.load(folder)
+    model.voice(clip).save(voice := tmp_path / "me.voice")
+    model.speak("Hi.", voice)  # which builds what is still missing from the cache
+    program = (
+        "import sys, alento; alento.load(sys.argv[1]).speak('Hi.', sys.argv[2]); print('onnxruntime' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program, folder, voice], capture_output=True).stdout == b"False\n"
+
+
+def test_inputs_that_do_not_fit_a_network_are_refused(engine):
+    network = Network("misfit", lambda w, x, at, y: x.gather(at) + y, weights_of({}), {"x": 3, "at": None, "y": 3})
+    running, x = engine.network(network), np.ones((4, 3), np.float32)
+    for at in ([0, 1, 2, 4], [0, 1, 2, -1], [0, 1, 2]):
+        with pytest.raises(ValueError, match="do not fit"):
+            running.run(x=x, at=np.array(at), y=x)
 
 
 def test_the_number_of_threads_does_not_change_the_speech(tiny_vieneu):

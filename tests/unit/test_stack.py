@@ -90,6 +90,17 @@ def test_forks_go_their_own_ways(setup, stack):
     assert snr(after(prefix, left, right), running.run(right, first.fork(), **extra)) > setup[1]
 
 
+@pytest.mark.parametrize("stack", [DECODER, WINDOWED], ids=lambda stack: stack.name)
+@pytest.mark.parametrize("count", [2, 5, 19])
+def test_a_row_of_a_batch_gets_the_very_bits_that_it_gets_alone(setup, stack, count):
+    running = setup[0](stack)
+    together, alone = ([running.new_cache() for _ in range(count)] for _ in range(2))
+    for lengths in [[1 + 37 * index % 90 for index in range(count)], [1] * count, [1] * count]:
+        xs = [rows(stack, length, seed) for seed, length in enumerate(lengths)]
+        expected = np.concatenate([running.decode([x], [cache]) for x, cache in zip(xs, alone, strict=True)])
+        np.testing.assert_array_equal(running.decode(xs, together), expected)
+
+
 @pytest.mark.parametrize("stack", [DECODER, ADAPTIVE], ids=lambda stack: stack.name)
 @pytest.mark.parametrize("keep", [1, 17, 290])
 def test_keeping_only_the_last_rows(setup, stack, keep):

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from alento.engines.cores import usable_cores
 from alento.engines.engine import Engine, Precision
 from alento.engines.native import NativeEngine
-from alento.engines.native.library import Machine, kernels
+from alento.engines.native.library import Machine, chosen_kernel
 from alento.engines.onnx import OnnxEngine
 from alento.engines.store import Store
 from alento.errors import InputError
@@ -63,10 +63,10 @@ class Runtime:
             # The tables that it builds differ in their last bits, and no engine's results may depend on another's.
             return open_engine(Store.for_weights(f"{weights_identity}-torch"), str(self.device or "cpu"), self.threads)
         onnx = OnnxEngine(Store.for_weights(weights_identity), self.thread_count)
-        if self.engine == "onnx" or self.precision == "f32":  # the native kernels work in 8 and 16 bits
+        if self.engine == "onnx" or self.precision == "f32":  # the native transformers work in 8 and 16 bits
             return onnx
-        if found := kernels():
-            return NativeEngine(Machine(found[0], self.thread_count), onnx)
+        if kernel := chosen_kernel():
+            return NativeEngine(Machine(kernel, self.thread_count), onnx)
         if self.engine == "native":
             raise InputError(
                 "the native engine is missing: it needs a C++20 compiler when Alento is installed, and a CPU with "

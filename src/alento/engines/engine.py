@@ -17,7 +17,8 @@ from alento.nn.ops import Network
 from alento.nn.transformer import RunningStack, Stack
 
 # The lowest precision that a stage allows; an engine may use more.
-# "f16": 16-bit weights, keys and values. "int8": the same, with block int8 in the linear maps.
+# "f16": weights, keys and values in 16 bits, as floats or as scaled integers.
+# "int8": the same, with block int8 in the linear maps.
 Precision: TypeAlias = Literal["f32", "f16", "int8"]
 
 MIN_SNR_DB = 30.0

@@ -13,9 +13,14 @@ from alento.checkpoints.weights import Weights
 Blocks: TypeAlias = tuple[NDArray[np.int8], NDArray[np.float16]]  # codes [outputs, blocks, 32], and their scales
 
 
+def in_blocks(weight: Floats) -> Floats:
+    """From [outputs, inputs] to [outputs, blocks, 32], padded with zeros."""
+    return np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))).reshape(len(weight), -1, BLOCK)
+
+
 def quantise(weight: Floats) -> Blocks:
     """From [outputs, inputs]. This is GGUF's Q8_0."""
-    blocks = np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))).reshape(len(weight), -1, BLOCK)
+    blocks = in_blocks(weight)
     scales = (np.abs(blocks).max(axis=-1) / 127).astype(np.float16)
     divisors = np.where(scales == 0, 1, scales).astype(np.float32)
     return np.rint(blocks / divisors[..., None]).clip(-127, 127).astype(np.int8), scales

@@ -15,7 +15,7 @@ from alento.arrays import Floats
 from alento.errors import ModelError
 from alento.files import cache_folder
 
-BUILDER_VERSION = 3  # raise it whenever a network, or the way that an engine builds one, changes
+BUILDER_VERSION = 4  # raise it whenever a network, or the way that an engine builds one, changes
 _SIZES = "sizes.json"
 
 log = logging.getLogger(__name__)

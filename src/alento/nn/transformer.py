@@ -6,7 +6,7 @@ from typing import Literal, Protocol, Self
 
 import numpy as np
 
-from alento.arrays import Floats
+from alento.arrays import Array, Floats
 from alento.checkpoints.weights import Weights
 
 
@@ -135,6 +135,13 @@ class RunningStack(Protocol):
 
         A stack that is not causal sees only the last `lookback` rows of its cache (None: all of them).
         """
+
+    def save_cache(self, cache: Cache) -> Array | None:
+        """The cache as one array, for `restore_cache`. None if this engine's caches are not kept on disk."""
+        return None
+
+    def restore_cache(self, saved: Array) -> Cache:
+        raise ValueError("this engine saves no caches")
 
     def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
         """Run a batch, each [time, input_width] with its own cache. Returns each one's last output, [batch, width]."""

@@ -1,12 +1,16 @@
-"""The `native` engine: compiled kernels for the transformer stacks. All else stays with the `onnx` engine."""
+"""The `native` engine: compiled kernels for all that speaking runs. The encoders of a new voice stay with `onnx`."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 from alento.engines.engine import Engine, Precision, RunningNetwork
 from alento.engines.frames import FrameModel, RunningFrames
+from alento.engines.native.frames import NativeFrames
 from alento.engines.native.library import Machine
-from alento.engines.native.running import NativeFrames, NativeStack
+from alento.engines.native.network import NativeNetwork
+from alento.engines.native.packing import Packed, Packer
+from alento.engines.native.stack import NativeStack
+from alento.engines.native.structures import MAX_HEAD_DIM
 from alento.engines.store import Store
 from alento.nn.ops import Network
 from alento.nn.transformer import RunningStack, Stack
@@ -17,8 +21,8 @@ _WIDEST_VECTOR = 16  # floats
 @dataclass(frozen=True)
 class NativeEngine:
     machine: Machine
-    rest: Engine
-    batch_size: int = 8
+    fallback: Engine  # for what the library cannot run
+    batch_size: int = 8  # with more rows a step is bound by arithmetic, and each one only adds its own time
 
     @property
     def label(self) -> str:
@@ -26,25 +30,33 @@ class NativeEngine:
 
     @property
     def store(self) -> Store:
-        return self.rest.store
+        return self.fallback.store
 
     def using(self, store: Store) -> Self:
-        return replace(self, rest=self.rest.using(store))
+        return replace(self, fallback=self.fallback.using(store))
 
     def network(self, network: Network, precision: Precision = "f32") -> RunningNetwork:
-        return self.rest.network(network, precision)
+        def record(packer: Packer) -> object:
+            from alento.engines.native.recording import record_network
+
+            return record_network(network, packer)
+
+        packed = Packed(self.store, network.name, self.machine.kernel, precision, record)
+        if packed.index is None:
+            return self.fallback.network(network, precision)
+        return NativeNetwork(self.machine, packed, network.inputs)
 
     def stack(self, stack: Stack, precision: Precision = "f32") -> RunningStack:
         if _suits(stack, precision):
             return NativeStack(self.machine, self.store, stack, precision)
-        return self.rest.stack(stack, precision)
+        return self.fallback.stack(stack, precision)
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
         if _suits(model.backbone, precision) and _suits(model.depth, precision):
             return NativeFrames(self.machine, self.store, model, precision)
-        return self.rest.frames(model, precision)
+        return self.fallback.frames(model, precision)
 
 
 def _suits(stack: Stack, precision: Precision) -> bool:
     """The kernels keep keys and values in 16 bits, and a head must fill whole vectors."""
-    return precision != "f32" and stack.head_dim % _WIDEST_VECTOR == 0
+    return precision != "f32" and stack.head_dim % _WIDEST_VECTOR == 0 and stack.head_dim <= MAX_HEAD_DIM

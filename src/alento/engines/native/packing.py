@@ -1,83 +1,98 @@
-"""Linear maps in the layout that a kernel reads, written once and then mapped from disk."""
+"""Weights in the layout that a kernel reads: written once, and then mapped from disk."""
 
 import json
 import mmap
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from alento.arrays import Array
+from alento.arrays import Array, Floats
 from alento.checkpoints.storage import BLOCK
-from alento.checkpoints.weights import Weights
 from alento.engines.engine import Precision
 from alento.engines.native.library import Kernel
-from alento.engines.native.structures import Matrix
-from alento.engines.quantise import blocks_of
+from alento.engines.native.structures import FORMATS, Matrix
+from alento.engines.quantise import Blocks, in_blocks, quantise
 from alento.engines.store import Store
-from alento.nn.transformer import fuse
 
-_DATA, _INDEX = "matrices.bin", "matrices.json"
-_LINE = 64  # bytes
+_DATA, _INDEX = "weights.bin", "index.json"
+_LINE, _PAGE, _STREAM_OFFSET = 64, 4096, 512  # bytes
+_INT16_LIMIT = 2047  # see `Format` in `cpp/types.h`; 12 bits in blocks are as fine as f16's 11
+_FORMATS = {"f32": "f32", "f16": "int16", "int8": "int8"}
 
 
-@dataclass(frozen=True)
-class Linear:
-    parts: Sequence[Weights]  # whose outputs stand side by side
-    gated: bool = False  # the first half of the outputs gates the second
+class Packer:
+    """Appends arrays to a file, and returns where they lie."""
+
+    def __init__(self, file: BinaryIO, kernel: Kernel, precision: Precision) -> None:
+        self._file, self._kernel, self.format = file, kernel, _FORMATS[precision]
+
+    def array(self, array: Array) -> int:
+        self._file.write(bytes(-self._file.tell() % _LINE))
+        offset = self._file.tell()
+        self._file.write(np.ascontiguousarray(array).data)
+        return offset
+
+    def matrix(
+        self, weight: Floats, bias: Floats | None, *, blocks: Blocks | None = None, gated: bool = False
+    ) -> dict[str, Any]:
+        """`weight` is [outputs, inputs]. If `gated`, the first half of the outputs gates the second."""
+        panels, step_bytes = partial(self._in_panels, gated=gated), 0
+        parts = {} if bias is None else {"bias": panels(bias.astype(np.float32))}
+        if self.format == "int8":
+            codes, scales = blocks or quantise(weight)
+            streams = self._in_streams(panels(codes.view(np.uint8) + self._kernel.zero_point, self._kernel.interleave))
+            parts, step_bytes = parts | {"scales": panels(scales), "weights": streams}, streams.shape[1]
+        elif self.format == "int16":
+            values = in_blocks(weight)
+            steps = np.maximum(np.abs(values).max(axis=-1) / _INT16_LIMIT, np.finfo(np.float32).tiny)
+            parts |= {
+                "scales": panels(steps),
+                "weights": panels(np.rint(values / steps[..., None]).astype(np.int16), 2),
+            }
+        else:
+            parts["weights"] = panels(in_blocks(weight.astype(np.float32, copy=False)))
+        sizes = {"outputs": len(weight), "inputs": weight.shape[1], "step_bytes": step_bytes}
+        return {"offsets": {name: self.array(part) for name, part in parts.items()}, "format": self.format, **sizes}
+
+    def _in_streams(self, panels: Array) -> Array:
+        """[steps of a block, bytes]. The padding keeps the streams out of each other's sets of the CPU's cache."""
+        steps, size = BLOCK // self._kernel.interleave, self._kernel.panel * self._kernel.interleave
+        streams = panels.reshape(-1, steps, size).transpose(1, 0, 2).reshape(steps, -1)
+        return np.pad(streams, ((0, 0), (0, (_STREAM_OFFSET - streams.shape[1]) % _PAGE)))
+
+    def _in_panels(self, array: Array, interleave: int = 1, *, gated: bool) -> Array:
+        """From [outputs, ...] to [panels, inputs / interleave, panel, interleave], padded to whole panels.
+
+        A gated map's panels each hold half gates, and then the values that they gate.
+        """
+        sides = 2 if gated else 1
+        rows, share = array.reshape(sides, len(array) // sides, -1), self._kernel.panel // sides
+        rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % share), (0, 0)))
+        return rows.reshape(sides, -1, share, rows.shape[2] // interleave, interleave).transpose(1, 3, 0, 2, 4)
 
 
 class Packed:
-    """The matrices point into a mapping that lasts as long as this object."""
+    """A cache entry: a file of arrays, and the `index` that `pack` returned for them. The mapping lasts as long."""
 
     def __init__(
-        self, store: Store, name: str, kernel: Kernel, precision: Precision, maps: Mapping[str, Linear]
+        self, store: Store, name: str, kernel: Kernel, precision: Precision, pack: Callable[[Packer], object]
     ) -> None:
-        folder = store.entry(f"{name}-{kernel.name}-{precision}", lambda at: _write(at, kernel, precision, maps))
+        def write(folder: Path) -> None:
+            with (folder / _DATA).open("wb") as file:
+                file.write(bytes(_LINE))  # an empty file cannot be mapped
+                (folder / _INDEX).write_text(json.dumps(pack(Packer(file, kernel, precision))))
+
+        folder = store.entry(f"{name}-{kernel.name}-{precision}", write)
         with (folder / _DATA).open("rb") as file:
-            self.data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
-        self.matrices = {
-            key: Matrix(**{part: self.data.ctypes.data + offset for part, offset in offsets.items()}, **sizes)
-            for key, (offsets, sizes) in json.loads((folder / _INDEX).read_bytes()).items()
-        }
+            self._data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        self.address: int = self._data.ctypes.data
+        self.index: Any = json.loads((folder / _INDEX).read_bytes())
 
-
-def _write(folder: Path, kernel: Kernel, precision: Precision, maps: Mapping[str, Linear]) -> None:
-    index = {}
-    with (folder / _DATA).open("wb") as file:
-        for key, linear in maps.items():
-            weight, bias = fuse(linear.parts)
-            offsets: dict[str, int] = {}
-            index[key] = offsets, {"outputs": len(weight), "inputs": weight.shape[1]}
-            if precision == "int8":
-                codes, scales = blocks_of(linear.parts)
-                parts: dict[str, Array] = {"scales": scales, "weights": codes.reshape(len(codes), -1)}
-            else:
-                parts = {"weights": np.pad(weight, ((0, 0), (0, -weight.shape[1] % BLOCK))).astype(np.float16)}
-            parts = {
-                part: _arranged(kernel, _in_panels(rows, kernel.panel, linear.gated)) for part, rows in parts.items()
-            }
-            if bias is not None:
-                parts["bias"] = _in_panels(bias[:, None], kernel.panel, linear.gated)
-            for part, array in parts.items():
-                file.write(bytes(-file.tell() % _LINE))
-                offsets[part] = file.tell()
-                file.write(array.tobytes())
-    (folder / _INDEX).write_text(json.dumps(index))
-
-
-def _in_panels(rows: Array, panel: int, gated: bool) -> Array:
-    """Padded to whole panels. A gated map's panels each hold half gates, and then the values that they gate."""
-    sides, width = 2 if gated else 1, rows.shape[1]
-    parts = rows.reshape(sides, -1, width)
-    parts = np.pad(parts, ((0, 0), (0, -parts.shape[1] % (panel // sides)), (0, 0)))
-    return parts.reshape(sides, -1, panel // sides, width).transpose(1, 0, 2, 3).reshape(-1, width)
-
-
-def _arranged(kernel: Kernel, matrix: Array) -> Array:
-    source, target = np.ascontiguousarray(matrix), np.empty(matrix.size, matrix.dtype)
-    kernel.library.alento_arrange(
-        kernel.address, source.ctypes.data, *source.shape, source.itemsize, target.ctypes.data
-    )
-    return target
+    def matrix(self, entry: dict[str, Any]) -> Matrix:
+        """From what `Packer.matrix` returned."""
+        pointers = {part: self.address + offset for part, offset in entry["offsets"].items()}
+        sizes = {name: entry[name] for name in ("inputs", "outputs", "step_bytes")}
+        return Matrix(**pointers, **sizes, format=FORMATS.index(entry["format"]))

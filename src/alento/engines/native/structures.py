@@ -1,10 +1,17 @@
-"""The structures of `cpp/types.h`, `cpp/frame.h` and the start of `cpp/kernel.h`, field by field."""
+"""The structures and enumerations of the library's headers, field by field."""
 
 import ctypes
-from ctypes import POINTER, Structure, c_bool, c_char_p, c_double, c_float, c_int32, c_void_p
+from ctypes import POINTER, Structure, c_bool, c_char_p, c_double, c_float, c_int32, c_int64, c_void_p
 from typing import Any
 
-ACTIVATIONS = {"gelu": 1, "gelu_tanh": 2, "swiglu": 3}
+ABI_VERSION = 2  # `kAbiVersion` in `cpp/types.h`
+
+FORMATS = ("f32", "int16", "int8")
+UNARY = tuple("none cos exp gelu gelu_tanh leaky_relu mish sigmoid silu sin tanh swiglu".split())
+BINARY = ("add", "sub", "mul", "div", "min", "max")
+OPS = tuple("input constant steps channels concat gather context unary binary normalise depthwise product".split())
+
+PAGE_ROWS, MAX_HEAD_DIM = 64, 128
 
 
 def _fields(*runs: tuple[Any, str]) -> list[tuple[str, Any]]:
@@ -12,11 +19,17 @@ def _fields(*runs: tuple[Any, str]) -> list[tuple[str, Any]]:
 
 
 class Kernel(Structure):
+    """Only its first fields."""
+
     _fields_ = _fields((c_char_p, "name"), (ctypes.c_int, "panel interleave zero_point"))
 
 
+class Counters(Structure):
+    _fields_ = _fields((c_int64, "bytes"), (c_int64 * len(FORMATS), "multiply_adds"))
+
+
 class Matrix(Structure):
-    _fields_ = _fields((c_void_p, "weights scales bias"), (c_int32, "inputs outputs"))
+    _fields_ = _fields((c_void_p, "weights scales bias"), (c_int32, "inputs outputs format step_bytes"))
 
 
 class Block(Structure):
@@ -34,6 +47,10 @@ class Stack(Structure):
     )
 
 
+class Sequence(Structure):
+    _fields_ = _fields((c_void_p, "x cache"), (c_int32, "rows keep"))
+
+
 class Sampler(Structure):
     _fields_ = _fields((c_double, "temperature top_p"), (c_int32, "top_k"))
 
@@ -48,5 +65,31 @@ class FrameModel(Structure):
     )
 
 
-class FrameCall(Structure):
-    _fields_ = _fields((c_void_p, "x penalties draws result"), (Sampler, "sampler"), (c_int32, "rows"))
+class FrameRow(Structure):
+    _fields_ = _fields((Sequence, "backbone"), (c_void_p, "penalties draws result"), (Sampler, "sampler"))
+
+
+class Instruction(Structure):
+    _fields_ = _fields(
+        (Matrix, "matrix"),
+        (c_void_p * 2, "vectors"),
+        (POINTER(c_int32), "inputs"),
+        (c_int32, "input_count op kind a b width slot"),
+        (c_float, "eps"),
+    )
+
+
+class Graph(Structure):
+    _fields_ = _fields((POINTER(Instruction), "instructions"), (c_int32, "count slots"))
+
+
+class GraphInput(Structure):
+    _fields_ = _fields((c_void_p, "data"), (c_int32, "rows"))
+
+
+class GraphCall(Structure):
+    _fields_ = _fields((POINTER(GraphInput), "inputs"), (c_void_p, "state next_state"), (c_bool, "is_last"))
+
+
+def array_of(kind: Any, items: list[Any]) -> Any:
+    return (kind * len(items))(*items)

@@ -1,40 +1,88 @@
 #include "kernel.h"
 
-#if defined(__aarch64__) && defined(__linux__)
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+#if defined(__linux__)
 #include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 namespace alento {
 
 #if defined(__x86_64__)
 
-extern const Kernel kAvx2, kAvx512, kAvx512Vnni, kAvx512VnniBf16;
+extern const Kernel kAvx2, kAvxVnni, kAvx512, kAvx512Vnni, kAmx;
+
+// Linux lets a process use the tile registers only after it has asked to. That changes how much room its signal
+// handlers need, so it is asked for only when the AMX kernel runs.
+bool request_amx() {
+#if defined(ALENTO_EMULATE)
+    return true;
+#elif defined(__linux__)
+    constexpr int kRequestPermission = 0x1023, kTileData = 18;
+    static const bool granted = syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+    return granted;
+#else
+    return false;
+#endif
+}
+
+#if defined(ALENTO_EMULATE)  // for tests: each kernel is built on AVX2, with its other instructions written out
+
+std::vector<const Kernel*> supported_kernels() { return {&kAvx512Vnni, &kAmx, &kAvxVnni, &kAvx512, &kAvx2}; }
+
+#else
+
+namespace {
+
+bool has_avx_vnni() {
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 1, &a, &b, &c, &d) && a >> 4 & 1;
+}
+
+bool has_amx() {
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (d >> 24 & 3) == 3;
+}
+
+}  // namespace
 
 std::vector<const Kernel*> supported_kernels() {
-#if defined(ALENTO_EMULATE)  // tests run these kernels on any AVX-512 CPU, with three instructions written out
-    const bool vnni = true, bf16 = true;
-#else
-    const bool vnni = __builtin_cpu_supports("avx512vnni"), bf16 = __builtin_cpu_supports("avx512bf16");
-#endif
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return {};
     const bool avx512 =
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    const bool avx512_vnni = avx512 && __builtin_cpu_supports("avx512vnni");
     std::vector<const Kernel*> kernels;
-    if (avx512 && vnni && bf16) kernels.push_back(&kAvx512VnniBf16);
-    if (avx512 && vnni) kernels.push_back(&kAvx512Vnni);
+    if (avx512_vnni) kernels.push_back(&kAvx512Vnni);
+    if (avx512_vnni && has_amx()) kernels.push_back(&kAmx);  // second, since its speed has not been measured
     if (avx512) kernels.push_back(&kAvx512);
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) kernels.push_back(&kAvx2);
+    if (has_avx_vnni()) kernels.push_back(&kAvxVnni);
+    kernels.push_back(&kAvx2);
     return kernels;
 }
 
+#endif
+
 #elif defined(__aarch64__) && (defined(__linux__) || defined(__APPLE__))
 
-extern const Kernel kNeon;
+extern const Kernel kNeon, kNeonI8mm;
 
 std::vector<const Kernel*> supported_kernels() {
 #if defined(__linux__)
+    constexpr unsigned long kI8mm = 1 << 13;  // HWCAP2_I8MM, which older headers lack
     if (!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP)) return {};
+    const bool i8mm = getauxval(AT_HWCAP2) & kI8mm;
+#else  // every Apple silicon Mac has the dot product
+    int i8mm = 0;
+    size_t size = sizeof i8mm;
+    sysctlbyname("hw.optional.arm.FEAT_I8MM", &i8mm, &size, nullptr, 0);
 #endif
-    return {&kNeon};  // every Apple silicon Mac has the dot product
+    if (i8mm) return {&kNeonI8mm, &kNeon};
+    return {&kNeon};
 }
 
 #else
@@ -42,26 +90,5 @@ std::vector<const Kernel*> supported_kernels() {
 std::vector<const Kernel*> supported_kernels() { return {}; }
 
 #endif
-
-namespace {
-
-template <class T>
-void to_panels(const T* source, int rows, int columns, int panel, int interleave, int zero_point, T* target) {
-    for (int first = 0; first < rows; first += panel)
-        for (int column = 0; column < columns; column += interleave)
-            for (int row = first; row < first + panel; ++row)
-                for (int next = 0; next < interleave; ++next)
-                    *target++ = T(source[ptrdiff_t(row) * columns + column + next] + zero_point);
-}
-
-}  // namespace
-
-void arrange(const Kernel& kernel, const int8_t* source, int rows, int columns, int8_t* target) {
-    to_panels(source, rows, columns, kernel.panel, kernel.interleave, kernel.zero_point, target);
-}
-
-void arrange(const Kernel& kernel, const Half* source, int rows, int columns, Half* target) {
-    to_panels(source, rows, columns, kernel.panel, 1, 0, target);
-}
 
 }  // namespace alento

@@ -1,168 +1,196 @@
 #include "stack.h"
 
-#include <cmath>
 #include <cstring>
-#include <new>
 
 namespace alento {
 namespace {
 
-// One call's pass through the blocks.
+// One call's pass through the blocks. The sequences' rows lie end to end.
 class Pass {
   public:
-    Pass(Machine& machine, const Stack& stack, Cache& cache, const StackCall& call)
-        : machine_(machine),
-          kernel_(machine.kernel),
-          stack_(stack),
-          cache_(cache),
-          call_(call),
-          start_(cache.rows()),
-          x_(call.rows, stack.width),
-          normed_(call.rows, stack.width),
-          qkv_(call.rows, stack.blocks[0].qkv.outputs),
-          attended_(call.rows, stack.heads * stack.head_dim),
-          hidden_(call.rows, stack.blocks[0].down.inputs),
-          turns_(call.rows, stack.head_dim) {}
+    Pass(Context& context, const Stack& stack, const StackCall& call)
+        : context_(context), kernel_(context.kernel), stack_(stack), call_(call), scope_(context.workspace()) {
+        Workspace& workspace = context.workspace();
+        spans_ = {workspace.take<Span>(call.sequences.size()), call.sequences.size()};
+        for (size_t i = 0; i < spans_.size(); ++i) {
+            const Sequence& sequence = call.sequences[i];
+            spans_[i] = {sequence, rows_, sequence.cache->rows()};
+            sequence.cache->extend(stack, sequence.rows);
+            rows_ += sequence.rows;
+        }
+        const Block& block = stack.blocks[0];
+        x_ = workspace.take_rows(rows_, stack.width);
+        narrow_ = workspace.take_rows(rows_, std::max(stack.width, block.out.inputs));
+        wide_ = workspace.take_rows(rows_, std::max({block.qkv.outputs, block.down.inputs, stack.entry.inputs}));
+        turns_ = workspace.take_rows(rows_, stack.head_dim);
+        strips_ = workspace.take<Strip>(size_t(rows_) * stack.heads);
+    }
 
     void run() {
-        cache_.extend(stack_, call_.rows);
-        enter();
+        read_input();
         for (int index = 0; index < stack_.depth; ++index) {
             const Block& block = stack_.blocks[index];
+            normed_product(2 * index, block.qkv, {wide_});
             // In the last block, rows that the caller does not want only give their keys and values.
-            const int first = index + 1 < stack_.depth ? 0 : call_.rows - call_.keep, rows = call_.rows - first;
-            normed_product(0, 2 * index, block.qkv, {qkv_.from(0)});
-            remember(index);
-            if (!rows) return;
-            attend(index, first);
-            machine_.multiply(attended_.from(first), rows, block.out, residual(first, 2 * index));
-            normed_product(first, 2 * index + 1, block.up, {hidden_.from(first), stack_.activation});
-            machine_.multiply(hidden_.from(first), rows, block.down, residual(first, 2 * index + 1));
+            const bool is_last = index + 1 == stack_.depth;
+            attention(index, is_last);
+            if (is_last) drop_unkept_rows();
+            context_.multiply(narrow_, rows_, block.out, residual(2 * index));
+            normed_product(2 * index + 1, block.up, {wide_, stack_.activation});
+            context_.multiply(wide_, rows_, block.down, residual(2 * index + 1));
         }
-        leave();
+        write_output();
     }
 
   private:
+    struct Span : Sequence {
+        int first_row;  // in this pass
+        int start;      // the position of that row in its sequence
+    };
+
+    // Queries that go through one head's keys together. Those of a row's group of heads are numbered in turn.
+    struct Strip {
+        const Span* span;
+        int kv_head, first_query, count;
+    };
+
     // Each branch has a gain, a bias and a scale.
     const float* vector(int branch, int which) const { return call_.modulation + (3 * branch + which) * stack_.width; }
     Norm norm(int branch) const {
         return {vector(branch, 0), stack_.layer_norm ? vector(branch, 1) : nullptr, stack_.eps};
     }
-    Destination residual(int first, int branch) { return {x_.from(first), Activation::none, vector(branch, 2)}; }
-    float* head(int row, int index) { return qkv_.from(0)[row] + index * stack_.head_dim; }
+    Destination residual(int branch) const { return {x_, Unary::none, vector(branch, 2)}; }
+    float* head(int row, int index) const { return wide_[row] + index * stack_.head_dim; }
+    int group() const { return stack_.heads / stack_.kv_heads; }
 
-    void normed_product(int first, int branch, const Matrix& w, const Destination& to) {
-        const Rows x = x_.from(first), normed = normed_.from(first);
+    void normed_product(int branch, const Matrix& w, const Destination& to) {
         const Norm how = norm(branch);
-        machine_.multiply(
-            normed, call_.rows - first, [&](int row) { kernel_.normalise(x[row], normed[row], stack_.width, how); }, w,
-            to);
+        context_.multiply(
+            narrow_, rows_, [&](int row) { kernel_.normalise(x_[row], narrow_[row], stack_.width, how); }, w, to);
     }
 
-    void enter() {
+    void read_input() {
         const Matrix& entry = stack_.entry;
         const int width = entry.weights ? entry.inputs : stack_.width, pairs = stack_.head_dim / 2;
-        Buffer given(entry.weights ? call_.rows : 0, width);
-        const Rows x = entry.weights ? given.from(0) : x_.from(0), turns = turns_.from(0);
-        machine_.for_each_row(call_.rows, [&](int row) {
-            std::memcpy(x[row], call_.x + ptrdiff_t(row) * width, width * sizeof(float));
-            for (int pair = 0; pair < pairs && stack_.frequencies; ++pair) {
-                const float angle = float(start_ + row) * stack_.frequencies[pair];
-                turns[row][pair] = std::cos(angle);
-                turns[row][pairs + pair] = std::sin(angle);
-            }
-        });
-        if (entry.weights) machine_.multiply(x, call_.rows, entry, {x_.from(0)});
+        const Rows x = entry.weights ? wide_ : x_;
+        for (const Span& span : spans_)
+            context_.for_each_row(span.rows, width, [&](int index) {
+                std::memcpy(x[span.first_row + index], span.x + ptrdiff_t(index) * width, width * sizeof(float));
+                if (!stack_.frequencies) return;
+                float *cos = turns_[span.first_row + index], *angles = cos + pairs;
+                for (int i = 0; i < pairs; ++i) angles[i] = float(span.start + index) * stack_.frequencies[i];
+                kernel_.unary(Unary::cos, angles, cos, pairs);
+                kernel_.unary(Unary::sin, angles, angles, pairs);
+            });
+        if (entry.weights) context_.multiply(x, rows_, entry, {x_});
     }
 
-    void leave() {
-        const Rows x = x_.from(call_.rows - call_.keep);
+    void write_output() {
         const auto finish = [&](int row) {
-            if (stack_.ends_in_norm) kernel_.normalise(x[row], x[row], stack_.width, norm(2 * stack_.depth));
+            if (stack_.ends_in_norm) kernel_.normalise(x_[row], x_[row], stack_.width, norm(2 * stack_.depth));
         };
         if (stack_.head.weights)
-            return machine_.multiply(x, call_.keep, finish, stack_.head, {{call_.y, stack_.head.outputs}});
-        machine_.for_each_row(call_.keep, [&](int row) {
+            return context_.multiply(x_, rows_, finish, stack_.head, {{call_.y, stack_.head.outputs}});
+        context_.for_each_row(rows_, stack_.width, [&](int row) {
             finish(row);
-            std::memcpy(call_.y + ptrdiff_t(row) * stack_.width, x[row], stack_.width * sizeof(float));
+            std::memcpy(call_.y + ptrdiff_t(row) * stack_.width, x_[row], stack_.width * sizeof(float));
         });
     }
 
-    void position(float* head, int row, const float* gain) {
-        const float* turns = turns_.from(0)[row];
-        if (gain) kernel_.normalise(head, head, stack_.head_dim, {gain, nullptr, stack_.eps});
-        if (stack_.frequencies)
-            kernel_.rotate(head, stack_.head_dim, turns, turns + stack_.head_dim / 2, stack_.adjacent_pairs);
+    void drop_unkept_rows() {
+        rows_ = 0;
+        for (const Span& span : spans_)
+            for (int row = span.first_row + span.rows - span.keep; row < span.first_row + span.rows; ++row, ++rows_)
+                if (row != rows_)
+                    for (const Rows& rows : {x_, narrow_})
+                        std::memcpy(rows[rows_], rows[row], rows.stride * sizeof(float));
     }
 
-    void remember(int block) {
-        machine_.pool.run(stack_.kv_heads, [&](int kv) {
-            for (int row = 0; row < call_.rows; ++row) {
-                float* key = head(row, stack_.heads + kv);
-                position(key, row, stack_.blocks[block].k_norm);
-                kernel_.remember(cache_.head(stack_, block, kv), start_ + row, key,
-                                 head(row, stack_.heads + stack_.kv_heads + kv));
-            }
-        });
-    }
-
-    // The query heads that share keys and values go through them together.
-    void attend(int block, int first_row) {
-        const int group = stack_.heads / stack_.kv_heads, queries = (call_.rows - first_row) * group;
-        const int strips = divide_up(queries, kQueryRows);
-        std::atomic<bool> out_of_memory = false;
-        machine_.pool.run(stack_.kv_heads * strips, [&](int index) {
-            const int kv = index / strips, first = index % strips * kQueryRows,
-                      count = std::min(kQueryRows, queries - first);
-            Query strip[kQueryRows];
-            for (int i = 0; i < count; ++i) {
-                const int row = first_row + (first + i) / group, which = kv * group + (first + i) % group;
-                position(head(row, which), row, stack_.blocks[block].q_norm);
-                strip[i] = {head(row, which), attended_.from(0)[row] + which * stack_.head_dim, first_key(row),
-                            end_key(row)};
-            }
-            const int keys = strip[count - 1].end_key - strip[0].first_key;
-            if (float* room = scratch(count * attention_scratch(keys, stack_.head_dim)))
-                kernel_.attend(cache_.head(stack_, block, kv), strip, count, room);
-            else out_of_memory = true;
-        });
-        if (out_of_memory) throw std::bad_alloc();
-    }
-
-    int end_key(int row) const { return start_ + (stack_.causal ? row + 1 : call_.rows); }
-
-    int first_key(int row) const {
-        if (stack_.window) return std::max(0, end_key(row) - stack_.window);
-        return call_.lookback < 0 ? 0 : std::max(0, start_ - call_.lookback);
-    }
-
-    // This thread's own, kept between calls. Null if there is no memory for it.
-    static float* scratch(int floats) try {
-        thread_local int size = 0;
-        thread_local Buffer room(0, 0);
-        if (floats > size) {
-            room = Buffer(1, 2 * floats);
-            size = 2 * floats;
+    // From the queries, keys and values in `wide_`, to `narrow_`.
+    void attention(int block, bool only_kept) {
+        const int heads = spans_.size() * stack_.kv_heads;
+        int strips = 0;
+        bool one_each = true;
+        for (const Span& span : spans_) {
+            const int first = only_kept ? (span.rows - span.keep) * group() : 0, queries = span.rows * group() - first;
+            const int pieces = std::max(divide_up(queries, kQueryRows), context_.pool.threads() / heads);
+            const int size = std::max(kTileRows, round_up(divide_up(queries, std::max(1, pieces)), kTileRows));
+            one_each = one_each && 0 < queries && queries <= size;
+            for (int kv = 0; kv < stack_.kv_heads; ++kv)
+                for (int at = 0; at < queries; at += size)
+                    strips_[strips++] = {&span, kv, first + at, std::min(size, queries - at)};
+            count_attention(span, first / group());
         }
-        return room.from(0).data;
-    } catch (const std::bad_alloc&) {
-        return nullptr;
+        // A head that has one strip stores its own keys and values, which saves a decoding step a round of the threads.
+        if (!one_each)
+            context_.pool.run(heads,
+                              [&](int i) { store_keys(block, spans_[i / stack_.kv_heads], i % stack_.kv_heads); });
+        context_.pool.run(strips, [&](int i) {
+            if (one_each) store_keys(block, *strips_[i].span, strips_[i].kv_head);
+            attend(block, strips_[i]);
+        });
     }
 
-    Machine& machine_;
+    void store_keys(int block, const Span& span, int kv) {
+        const HeadCache cache = span.cache->head(stack_, block, kv);
+        for (int index = 0, row = span.first_row; index < span.rows; ++index, ++row) {
+            float* key = head(row, stack_.heads + kv);
+            norm_and_rotate(key, row, stack_.blocks[block].k_norm);
+            kernel_.store_key_value(cache, span.start + index, key, head(row, stack_.heads + stack_.kv_heads + kv));
+        }
+    }
+
+    void attend(int block, const Strip& strip) {
+        const Span& span = *strip.span;
+        Query queries[kQueryRows];
+        for (int i = 0; i < strip.count; ++i) {
+            const int index = (strip.first_query + i) / group(), row = span.first_row + index;
+            const int which = strip.kv_head * group() + (strip.first_query + i) % group();
+            norm_and_rotate(head(row, which), row, stack_.blocks[block].q_norm);
+            queries[i] = {head(row, which), narrow_[row] + which * stack_.head_dim, first_key(span, index),
+                          end_key(span, index)};
+        }
+        kernel_.attend(span.cache->head(stack_, block, strip.kv_head), queries, strip.count);
+    }
+
+    void norm_and_rotate(float* head, int row, const float* gain) const {
+        const int dim = stack_.head_dim;
+        if (gain) kernel_.normalise(head, head, dim, {gain, nullptr, stack_.eps});
+        if (stack_.frequencies) kernel_.rotate(head, dim, turns_[row], turns_[row] + dim / 2, stack_.adjacent_pairs);
+    }
+
+    int end_key(const Span& span, int index) const { return span.start + (stack_.causal ? index + 1 : span.rows); }
+
+    int first_key(const Span& span, int index) const {
+        if (stack_.window) return std::max(0, end_key(span, index) - stack_.window);
+        return call_.lookback < 0 ? 0 : std::max(0, span.start - call_.lookback);
+    }
+
+    void count_attention(const Span& span, int first) {
+        if (first == span.rows) return;
+        int64_t scores = 0;
+        for (int index = first; index < span.rows; ++index) scores += end_key(span, index) - first_key(span, index);
+        const int64_t keys = end_key(span, span.rows - 1) - first_key(span, first);
+        context_.count(Format::int16, keys * stack_.kv_heads * head_page_bytes(stack_.head_dim) / kPageRows,
+                       2 * scores * stack_.heads * stack_.head_dim);
+    }
+
+    Context& context_;
     const Kernel& kernel_;
     const Stack& stack_;
-    Cache& cache_;
     const StackCall& call_;
-    const int start_;  // the position of the call's first row
-    Buffer x_, normed_, qkv_, attended_, hidden_;
-    Buffer turns_;  // each row's cosines, then its sines
+    const Workspace::Scope scope_;
+    std::span<Span> spans_;
+    Strip* strips_;
+    int rows_ = 0;
+    Rows x_;       // the residual stream
+    Rows narrow_;  // a norm's output, or attention's
+    Rows wide_;    // queries, keys and values; or the feed-forward's hidden layer
+    Rows turns_;   // each row's cosines, then its sines
 };
 
 }  // namespace
 
-void run_stack(Machine& machine, const Stack& stack, Cache& cache, const StackCall& call) {
-    if (call.rows) Pass(machine, stack, cache, call).run();
-}
+void run_stack(Context& context, const Stack& stack, const StackCall& call) { Pass(context, stack, call).run(); }
 
 }  // namespace alento

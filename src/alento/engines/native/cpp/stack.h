@@ -1,19 +1,27 @@
-// Runs a transformer stack, as `engines/stack.py` describes it.
+// Runs a transformer stack, as `nn/transformer.py` describes it, on a batch of sequences.
 #pragma once
 
-#include "cache.h"
+#include <span>
+
 #include "machine.h"
 
 namespace alento {
 
-struct StackCall {
-    const float* x;           // [rows, input width]
-    float* y;                 // [keep, output width]
-    const float* modulation;  // [2 * depth + 1, 3, width]
-    int rows, keep;
-    int lookback;  // negative: all of the cache
+struct Sequence {
+    const float* x;  // [rows, input width]
+    Cache* cache;
+    int32_t rows;  // at least 1
+    int32_t keep;  // how many of its last rows give an output
 };
 
-void run_stack(Machine&, const Stack&, Cache&, const StackCall&);
+struct StackCall {
+    std::span<const Sequence> sequences;
+    float* y;                 // [all the kept rows, output width]
+    const float* modulation;  // [2 * depth + 1, 3, width]
+    int lookback = -1;        // negative: all of the cache
+};
+
+// One pass over the weights serves all the sequences.
+void run_stack(Context&, const Stack&, const StackCall&);
 
 }  // namespace alento

@@ -1,11 +1,13 @@
 #if defined(__x86_64__)
 #include "target.h"
 
+#define ALENTO_BITS 512
+
 ALENTO_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 namespace alento {
 namespace {
 
-#include "avx512.h"
+#include "x86.h"
 #include "all.h"
 
 }  // namespace

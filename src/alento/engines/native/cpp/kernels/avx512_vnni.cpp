@@ -1,13 +1,14 @@
 #if defined(__x86_64__)
 #include "target.h"
 
-#define ALENTO_INT8_DOT
+#define ALENTO_BITS 512
+#define ALENTO_VNNI
 
 ALENTO_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c,avx512vnni")
 namespace alento {
 namespace {
 
-#include "avx512.h"
+#include "x86.h"
 #include "all.h"
 
 }  // namespace

@@ -1,163 +1,127 @@
 // Rows times one panel of a matrix, with the bias, the activation and the residual done while the sums are hot.
 
-constexpr int kPanelVectors = 4, kPanel = kPanelVectors * kLanes;
-
-using Sums = float[kPanel];
-
-template <class T>
-inline const T* panel_of(const void* weights, const Operand& x, int panel, int per_block = kBlock) {
-    return static_cast<const T*>(weights) + ptrdiff_t(panel) * x.blocks * per_block * kPanel;
+// The largest magnitude in a block, of a number or of the sum of two neighbours. When that becomes 127, two products
+// with weights of up to 255 fit in 16 bits. It costs a third of a bit, and saves a quarter of the instructions.
+ALENTO_INLINE float largest_of_pairs(const float* block) {
+    using Pairs = VectorOf<uint64_t, kLanes / 2>::Type;
+    Ints peak = Ints(splat(kLeastPeak));
+    for (int i = 0; i < kBlock; i += kLanes) {
+        const Floats x = load(block + i), sums = x + Floats(Pairs(x) << 32);  // the first of each pair, and its sum
+        peak = larger(peak, larger(Ints(magnitude(x)), Ints(magnitude(sums))));
+    }
+    return std::bit_cast<float>(fold<false, int32_t, kLanes>(peak));
 }
 
-// For many rows: a slice of the panel is widened once, into the first-level cache, and every row passes over it.
-template <class T>
-void widened_product(const Operand& x, int first_row, int rows, const T* weights, const Half* scales, Sums* sums) {
-    constexpr int kSliceBlocks = 2, kSliceBytes = kSliceBlocks * kBlock * kPanel * sizeof(T);
-    alignas(kLine) float slice[kSliceBlocks * kBlock * kPanel];
-    const int bytes_per_tile = round_up(divide_up(kSliceBytes, divide_up(rows, kTileRows)), kLine);
-    for (int block = 0; block < x.blocks; block += kSliceBlocks) {
-        const int blocks = std::min(kSliceBlocks, x.blocks - block);
-        float* wide = slice;
-        for (int b = block; b < block + blocks; ++b) {
-            Floats scale[kPanelVectors];
-            ALENTO_UNROLL
-            for (int v = 0; v < kPanelVectors; ++v)
-                scale[v] = scales ? widen(scales + b * kPanel + v * kLanes) : splat(1);
-            for (int input = 0; input < kBlock; ++input, weights += kPanel, wide += kPanel) {
-                ALENTO_UNROLL
-                for (int v = 0; v < kPanelVectors; ++v)
-                    store(widen(weights + v * kLanes) * scale[v], wide + v * kLanes);
-            }
+template <class Code>
+void quantise_as(const Operand& x, int row, int size) {
+    constexpr float kLimit = sizeof(Code) == 1 ? 127 : 32767;
+    for (int first = 0; first < size; first += kBlock) {
+        const ptrdiff_t at = ptrdiff_t(first / kBlock) * x.rows + row;
+        const float* values = x.floats[row] + first;
+        float padded[kBlock];
+        if (size - first < kBlock) {
+            std::fill(std::copy_n(values, size - first, padded), padded + kBlock, 0.f);
+            values = padded;
         }
-        for (int row = 0; row < rows; row += kTileRows) {
-            prefetch(weights, row / kTileRows * bytes_per_tile, bytes_per_tile);  // the next slice, a little at a time
-            const Rows left{x.floats[first_row + row] + block * kBlock, x.floats.stride};
-            tiles<AsFloat>(left, rows - row, {slice, kPanel, blocks * kBlock}, kPanel, {sums[row], kPanel}, block > 0);
+        Code* codes = static_cast<Code*>(x.codes) + at * kBlock;
+        const float peak =
+            kLimitsPairs && sizeof(Code) == 1 ? largest_of_pairs(values) : largest_magnitude(values, kBlock);
+        const int32_t sum = store_codes<kBlock>(values, kLimit / peak, codes);
+        x.scales[at] = peak * (1 / kLimit);
+        if (kZeroPoint && sizeof(Code) == 1) x.offsets[at] = -kZeroPoint * sum;
+    }
+}
+
+void quantise(const Operand& x, int row, const Matrix& w) {
+    if (w.format == Format::int8) quantise_as<int8_t>(x, row, w.inputs);
+    else quantise_as<int16_t>(x, row, w.inputs);
+}
+
+// The rows of one call, and where their sums go.
+struct Band {
+    const Operand& x;
+    int first_row, rows;
+    float* sums;  // [rows, kPanel]
+
+    template <class Code>
+    ALENTO_INLINE Left codes(int block) const {
+        return {static_cast<const Code*>(x.codes) + at(block) * kBlock, kBlock * sizeof(Code), x.offsets + at(block)};
+    }
+    ALENTO_INLINE Scaled<true> output(int block, const float* column_scales) const {
+        return {{sums, kPanel}, x.scales + at(block), column_scales};
+    }
+    ALENTO_INLINE ptrdiff_t at(int block) const { return ptrdiff_t(block) * x.rows + first_row; }
+};
+
+void int8_product(const Band band, const int8_t* weights, int step_bytes, const Half* scales, int blocks) {
+    const ByteUnit unit(band.rows);
+    for (int block = 0; block < blocks; ++block, weights += kInterleave * kPanel, scales += kPanel) {
+        prefetch(scales, kReadAhead, kPanel * sizeof(Half));
+        alignas(kLine) float column_scales[kPanel];
+        for (int i = 0; i < kPanel; i += kLanes) store(widen(scales + i), column_scales + i);
+        unit.multiply(band.codes<int8_t>(block), band.rows, {weights, step_bytes}, band.output(block, column_scales));
+    }
+}
+
+void int16_product(const Band band, const int16_t* weights, const float* scales, int blocks) {
+    for (int block = 0; block < blocks; ++block, weights += kBlock * kPanel, scales += kPanel) {
+        prefetch(weights, 2 * kBlock * kPanel * sizeof(int16_t), kBlock * kPanel * sizeof(int16_t));
+        tiles(band.codes<int16_t>(block), 0, band.rows, Right<PairMath>{weights, kPanel, kBlock / 2, kPanel},
+              band.output(block, scales));
+    }
+}
+
+// Every row passes over one slice of the panel, which stays in the first-level cache, while the next is fetched.
+void float_product(const Band band, const float* weights, int inputs, int columns) {
+    constexpr int kSliceBytes = 16 << 10, kSliceInputs = kSliceBytes / (kPanel * sizeof(float));
+    const int bytes_per_tile = round_up(divide_up(kSliceBytes, divide_up(band.rows, kTileRows)), kLine);
+    for (int first = 0; first < inputs; first += kSliceInputs, weights += kSliceInputs * kPanel) {
+        const Left left{band.x.floats[band.first_row] + first, band.x.floats.stride * ptrdiff_t(sizeof(float))};
+        const Right<FloatMath> right{weights, kPanel, std::min(kSliceInputs, inputs - first), columns};
+        for (int row = 0; row < band.rows; row += kTileRows) {
+            prefetch(weights, kSliceBytes + row / kTileRows * bytes_per_tile, bytes_per_tile);
+            tile_row<kTileRows>(left, row, band.rows - row, right, AddPlain{{band.sums, kPanel}});
         }
     }
 }
 
-#if defined(ALENTO_INT8_DOT)
-
-void quantise(const Operand& x, int row) {
-    using Bytes = int8_t __attribute__((vector_size(kLanes)));
-    for (int block = 0; block < x.blocks; ++block) {
-        const float* values = x.floats[row] + block * kBlock;
-        const ptrdiff_t at = ptrdiff_t(row) * x.blocks + block;
-        Floats peak = splat(1e-30f), sum{};
-        for (int i = 0; i < kBlock; i += kLanes) peak = larger(peak, magnitude(load(values + i)));
-        const float scale = largest(peak) / 127, inverse = 1 / scale;
-        for (int i = 0; i < kBlock; i += kLanes) {
-            const Floats shifted = load(values + i) * inverse + kRounder;
-            const Bytes codes = __builtin_convertvector(Ints(shifted), Bytes);
-            std::memcpy(x.codes + at * kBlock + i, &codes, sizeof codes);
-            sum += shifted - kRounder;
-        }
-        const float code_sum = total(sum);
-        const bool is_number = code_sum == code_sum;  // if not, the scale carries that on to the result
-        x.scales[at] = is_number ? scale : code_sum;
-        x.offsets[at] = is_number ? -kZeroPoint * int32_t(code_sum) : 0;
-    }
-}
-
-// Up to kRows rows times kVectors vectors of the panel, each block summed in integers and then scaled.
-template <int kRows, int kVectors>
-void int8_tile(const Operand& x, int row, int rows, const int8_t* weights, const Half* scales, float* out, bool cold) {
-    if constexpr (kRows > 1)
-        if (rows < kRows) return int8_tile<kRows - 1, kVectors>(x, row, rows, weights, scales, out, cold);
-    Floats sums[kRows][kVectors] = {};
-    for (int block = 0; block < x.blocks; ++block, scales += kPanel) {
-        const ptrdiff_t at = ptrdiff_t(row) * x.blocks + block;
-        if (cold) prefetch(scales, kReadAhead / kBlock * sizeof(Half), kPanel * sizeof(Half));
-        Ints dots[kRows][kVectors];
-        ALENTO_UNROLL
-        for (int r = 0; r < kRows; ++r) {
-            ALENTO_UNROLL
-            for (int v = 0; v < kVectors; ++v) dots[r][v] = Ints{} + x.offsets[at + r * x.blocks];
-        }
-#pragma GCC unroll 1  // unrolled, the prefetches come in bursts, and reading is slower
-        for (int input = 0; input < kBlock; input += 4, weights += 4 * kPanel) {
-            if (cold) prefetch(weights, kReadAhead, 4 * kPanel);
-            ALENTO_UNROLL
-            for (int r = 0; r < kRows; ++r) {
-                const Ints four = Ints{} + load<int32_t>(x.codes + (at + r * x.blocks) * kBlock + input);
-                ALENTO_UNROLL
-                for (int v = 0; v < kVectors; ++v)
-                    dots[r][v] = dot(dots[r][v], load<Ints>(weights + 4 * v * kLanes), four);
-            }
-        }
-        ALENTO_UNROLL
-        for (int r = 0; r < kRows; ++r) {
-            ALENTO_UNROLL
-            for (int v = 0; v < kVectors; ++v)
-                sums[r][v] += __builtin_convertvector(dots[r][v], Floats) *
-                              (widen(scales + v * kLanes) * x.scales[at + r * x.blocks]);
-        }
-    }
-    ALENTO_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-        ALENTO_UNROLL
-        for (int v = 0; v < kVectors; ++v) store(sums[r][v], out + r * kPanel + v * kLanes);
-    }
-}
-
-void int8_product(const Operand& x, int first_row, int rows, const int8_t* weights, const Half* scales, Sums* sums) {
-    if (rows <= kFewRows) return int8_tile<kFewRows, kPanelVectors>(x, first_row, rows, weights, scales, sums[0], true);
-    for (int column = 0; column < kPanel; column += 2 * kLanes)
-        for (int row = 0; row < rows; row += kTileRows)
-            int8_tile<kTileRows, 2>(x, first_row + row, rows - row, weights + 4 * column, scales + column,
-                                    sums[row] + column, row + column == 0);
-}
-
-#else  // With no integer dot product, multiplying bytes is no faster than widening them, and is less exact.
-
-void int8_row(const float* x, int blocks, const int8_t* weights, const Half* scales, float* out) {
-    Floats sums[kPanelVectors] = {};
-    for (int block = 0; block < blocks; ++block, scales += kPanel) {
-        prefetch(scales, kReadAhead / kBlock * sizeof(Half), kPanel * sizeof(Half));
-        Floats dots[kPanelVectors] = {};
-        ALENTO_UNROLL
-        for (int input = 0; input < kBlock; ++input, ++x, weights += kPanel) {
-            prefetch(weights, kReadAhead, kPanel);
-            ALENTO_UNROLL
-            for (int v = 0; v < kPanelVectors; ++v) dots[v] += widen(weights + v * kLanes) * splat(*x);
-        }
-        ALENTO_UNROLL
-        for (int v = 0; v < kPanelVectors; ++v) sums[v] += dots[v] * widen(scales + v * kLanes);
-    }
-    ALENTO_UNROLL
-    for (int v = 0; v < kPanelVectors; ++v) store(sums[v], out + v * kLanes);
-}
-
-void int8_product(const Operand& x, int first_row, int rows, const int8_t* weights, const Half* scales, Sums* sums) {
-    if (rows > kFewRows) return widened_product(x, first_row, rows, weights, scales, sums);
-    for (int row = 0; row < rows; ++row) int8_row(x.floats[first_row + row], x.blocks, weights, scales, sums[row]);
-}
-
-#endif
-
-void deliver(float* __restrict sums, const Matrix& w, int panel, const Destination& to, int row) {
-    const bool gated = to.activation == Activation::swiglu;
-    for (int i = 0; i < kPanel && w.bias; i += kLanes)
-        store(load(sums + i) + load(w.bias + panel * kPanel + i), sums + i);
+// Activates the sums of a panel, and stores them or adds them to the residual stream.
+void write_output(const Band band, const Matrix& w, int panel, const Destination& to) {
+    const bool gated = to.activation == Unary::swiglu;
     const int width = gated ? kPanel / 2 : kPanel, first = panel * width;
-    for (int i = 0; i < width && to.activation != Activation::none; i += kLanes) {
-        const Floats x = load(sums + i);
-        if (gated) store(times_sigmoid(x, x) * load(sums + width + i), sums + i);
-        else store(to.activation == Activation::gelu ? gelu(x) : gelu_tanh(x), sums + i);
-    }
     const int count = std::min(width, (gated ? w.outputs / 2 : w.outputs) - first);
-    float* __restrict out = to.rows[row] + first;
-    if (!to.scale) std::memcpy(out, sums, count * sizeof(float));
-    else
-        for (int i = 0; i < count; ++i) out[i] += sums[i] * to.scale[first + i];
+    if (!gated && to.activation != Unary::none) unary(to.activation, band.sums, band.sums, band.rows * kPanel);
+    for (int row = 0; row < band.rows; ++row) {
+        const float* sums = band.sums + row * kPanel;
+        float* out = to.rows[band.first_row + row] + first;
+        for (int i = 0; i < count; i += kLanes) {
+            Floats y = load(sums + i);
+            if (gated) y = times_sigmoid(y, y) * load(sums + width + i);
+            if (const int rest = count - i; rest >= kLanes)
+                store(to.scale ? load(out + i) + y * load(to.scale + first + i) : y, out + i);
+            else if (!to.scale) store_some(y, out + i, rest);
+            else store_some(load_some(out + i, rest) + y * load_some(to.scale + first + i, rest), out + i, rest);
+        }
+    }
 }
 
 void multiply(const Operand& x, int first_row, int rows, const Matrix& w, int panel, const Destination& to) {
-    alignas(kLine) Sums sums[kProductRows];
-    if (w.scales)
-        int8_product(x, first_row, rows, panel_of<int8_t>(w.weights, x, panel), panel_of<Half>(w.scales, x, panel, 1),
-                     sums);
-    else widened_product(x, first_row, rows, panel_of<Half>(w.weights, x, panel), nullptr, sums);
-    for (int row = 0; row < rows; ++row) deliver(sums[row], w, panel, to, first_row + row);
+    alignas(kLine) float sums[kProductRows * kPanel];
+    for (int row = 0; row < rows; ++row)
+        for (int i = 0; i < kPanel; i += kLanes)
+            store(w.bias ? load(w.bias + panel * kPanel + i) : Floats{}, sums + row * kPanel + i);
+    const Band band{x, first_row, rows, sums};
+    const int blocks = divide_up(w.inputs, kBlock);
+    const ptrdiff_t scales = ptrdiff_t(panel) * blocks * kPanel, weights = scales * kBlock;
+    if (w.format == Format::int8)
+        int8_product(band, static_cast<const int8_t*>(w.weights) + scales * kInterleave, w.step_bytes,
+                     static_cast<const Half*>(w.scales) + scales, blocks);
+    else if (w.format == Format::int16)
+        int16_product(band, static_cast<const int16_t*>(w.weights) + weights,
+                      static_cast<const float*>(w.scales) + scales, blocks);
+    else {  // the last panel's padding is skipped, unless it is split between gates and values
+        const int columns = to.activation == Unary::swiglu ? kPanel : round_up(w.outputs - panel * kPanel, kLanes);
+        float_product(band, static_cast<const float*>(w.weights) + weights, w.inputs, std::min(kPanel, columns));
+    }
+    write_output(band, w, panel, to);
 }

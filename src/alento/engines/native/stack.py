@@ -1,0 +1,141 @@
+"""A transformer stack, described to the library and run by it."""
+
+import ctypes
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from alento.arrays import Array, Floats
+from alento.checkpoints.weights import Weights
+from alento.engines.engine import Precision
+from alento.engines.native import library, structures
+from alento.engines.native.packing import Packed, Packer
+from alento.engines.native.structures import PAGE_ROWS, array_of
+from alento.engines.quantise import blocks_of
+from alento.engines.store import Store
+from alento.nn.transformer import Cache, RunningStack, Stack, fuse
+
+
+class NativeStack(RunningStack):
+    def __init__(self, machine: library.Machine, store: Store, stack: Stack, precision: Precision) -> None:
+        self._machine, self._library = machine, machine.library
+        self._input_width, self._output_width = stack.input_width, stack.output_width
+        self._packed = packed = Packed(store, stack.name, machine.kernel, precision, partial(_pack, stack))
+        self._modulation_shape, index = (len(stack.branches), 3, stack.width), packed.index
+        self.modulation_address: int = packed.address + index["modulation"]
+        blocks = [
+            structures.Block(*map(packed.matrix, block["maps"]), *(packed.address + at for at in block["norms"]))
+            for block in index["blocks"]
+        ]
+        self.description = structures.Stack(
+            blocks=array_of(structures.Block, blocks),
+            frequencies=packed.address + index["frequencies"] if stack.rope else None,
+            **{end: packed.matrix(index[end]) for end in ("entry", "head") if index[end]},
+            depth=len(blocks),
+            width=stack.width,
+            heads=stack.heads,
+            kv_heads=stack.kv_heads,
+            head_dim=stack.head_dim,
+            window=stack.window or 0,
+            activation=structures.UNARY.index(stack.activation),
+            eps=stack.eps,
+            causal=stack.causal,
+            layer_norm=stack.norm == "layer",
+            adjacent_pairs=stack.rope is not None and stack.rope.pairs == "adjacent",
+            ends_in_norm=stack.ends_in_norm,
+        )
+
+    def new_cache(self) -> library.Cache:
+        return library.Cache(self._library)
+
+    def run(
+        self,
+        x: Floats,
+        cache: Cache | None = None,
+        *,
+        modulation: Floats | None = None,
+        keep: int | None = None,
+        lookback: int | None = None,
+    ) -> Floats:
+        if not len(x):
+            return np.zeros((0, self._output_width), np.float32)
+        cache, x = cache or library.Cache(self._library, one_call=True), self.checked(x)
+        sequence = self.sequence(x, cache, len(x) if keep is None else min(keep, len(x)))
+        if modulation is not None:
+            modulation = library.floats(modulation, *self._modulation_shape)
+        return self._run(
+            [sequence], self.modulation_address if modulation is None else modulation.ctypes.data, lookback
+        )
+
+    def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
+        xs = [self.checked(x) for x in xs]
+        sequences = [self.sequence(x, cache, 1) for x, cache in zip(xs, caches, strict=True)]
+        return self._run(sequences, self.modulation_address, None)
+
+    def save_cache(self, cache: Cache) -> Array:
+        """[positions], as 8 bytes, and then the pages."""
+        assert isinstance(cache, library.Cache) and not self.description.window
+        rows = self._library.alento_cache_rows(cache.address)
+        return np.concatenate([np.array([rows], np.int64).view(np.uint8), *self._pages(cache, rows)])
+
+    def restore_cache(self, saved: Array) -> Cache:
+        cache, rows = self.new_cache(), int(saved[:8].view(np.int64)[0])
+        page_bytes = self._library.alento_page_bytes(cache.address, ctypes.byref(self.description))
+        pages = saved[8:].reshape(-(-rows // PAGE_ROWS), page_bytes)  # which fails unless it is this stack's
+        library.check(self._library.alento_extend_cache(cache.address, ctypes.byref(self.description), rows))
+        for page, contents in zip(self._pages(cache, rows), pages, strict=True):
+            page[:] = contents
+        return cache
+
+    def checked(self, x: Floats) -> Floats:
+        return library.floats(x, max(1, len(x)), self._input_width)
+
+    def sequence(self, x: Floats, cache: Cache, keep: int) -> structures.Sequence:
+        """It points into `x`, which `checked` has returned and the caller keeps alive."""
+        assert isinstance(cache, library.Cache)
+        return structures.Sequence(x.ctypes.data, cache.address, len(x), keep)
+
+    def _run(self, sequences: list[structures.Sequence], modulation: int, lookback: int | None) -> Floats:
+        y = np.empty((sum(sequence.keep for sequence in sequences), self._output_width), np.float32)
+        batch, reach = array_of(structures.Sequence, sequences), -1 if lookback is None else lookback
+        machine, stack = self._machine.address, ctypes.byref(self.description)
+        library.check(
+            self._library.alento_run_stack(machine, stack, batch, len(batch), y.ctypes.data, modulation, reach)
+        )
+        return y
+
+    def _pages(self, cache: library.Cache, rows: int) -> list[Array]:
+        """Views of the cache's own memory."""
+        page = ctypes.c_uint8 * self._library.alento_page_bytes(cache.address, ctypes.byref(self.description))
+        addresses = (self._library.alento_cache_page(cache.address, index) for index in range(-(-rows // PAGE_ROWS)))
+        return [np.frombuffer(page.from_address(address), np.uint8) for address in addresses]
+
+
+def pack_maps(packer: Packer, *maps: Weights, gated: bool = False) -> dict[str, Any]:
+    """Linear maps whose outputs stand side by side."""
+    return packer.matrix(*fuse(maps), blocks=blocks_of(maps) if packer.format == "int8" else None, gated=gated)
+
+
+def _pack(stack: Stack, packer: Packer) -> dict[str, Any]:
+    """In the order of their use, so that a step reads the file from front to back."""
+    pack = partial(pack_maps, packer)
+    return {
+        "modulation": packer.array(stack.modulation()),
+        "frequencies": stack.rope and packer.array(stack.rope.frequencies(stack.head_dim).astype(np.float32)),
+        "entry": stack.entry and pack(stack.entry),
+        "blocks": [
+            {
+                "norms": [packer.array(norm.weight) for norm in block.qk_norm or ()],
+                "maps": [
+                    pack(*block.qkv),
+                    pack(block.out),
+                    pack(*block.up, gated=stack.activation == "swiglu"),
+                    pack(block.down),
+                ],
+            }
+            for block in stack.blocks
+        ],
+        "head": stack.head and pack(stack.head),
+    }
