@@ -83,6 +83,19 @@ def test_a_new_stream_goes_ahead_of_one_with_audio_in_hand_and_takes_it_along(th
     assert family.calls[1:5] == [("prefill", "bcdef"), ("prefill", "xyz"), *[("step", "xyz", "bcdef")] * 2]
 
 
+def test_a_stream_that_is_about_to_run_out_goes_ahead_of_a_new_one(threads):
+    scheduler, family = Scheduler(1), GatedFamily(batch_size=1)
+    playing = scheduler.stream(family.request("a bcd", streaming=True))
+    family.gate.release()
+    next(playing)  # a hundredth of a second
+    first = start(threads, scheduler, playing)
+    eventually(lambda: family.entered == 2)
+    second = start(threads, scheduler, scheduler.stream(family.request("xyz", streaming=True)))
+    family.gate.release(20)
+    assert first.result() and second.result()
+    assert [word for _, word in family.calls[1:4]] == ["bcd"] * 3
+
+
 def test_a_stream_goes_ahead_of_a_request_that_nobody_listens_to_yet(threads):
     scheduler, family = Scheduler(1), GatedFamily(batch_size=1)
     offline = start(threads, scheduler, scheduler.stream(family.request("abc")))

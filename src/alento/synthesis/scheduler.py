@@ -5,7 +5,8 @@ unit of work itself: a prefill, a decoding step or a piece of rendering. A decod
 other waiting threads, since one pass over the weights serves them all. A take joins the batch when it has been
 prefilled, and leaves when it has its last token.
 
-A stream's deadline is when its listener will run out of audio. A new stream has none in hand, so it goes first.
+A stream's deadline is when its listener will run out of audio. A new stream goes ahead of all that have a
+second of it in hand.
 """
 
 import os
@@ -22,8 +23,9 @@ from alento.errors import AlentoError, ModelError
 from alento.families.protocol import Family
 from alento.synthesis.request import Request, Steps, Task
 
-# Nobody is listening yet to a request that is not a stream, so streams may get this far ahead before it is served.
-_OFFLINE_SLACK_SECONDS = 10.0
+# How far ahead of their listeners streams may get before another request is served.
+_NEW_STREAM_SLACK_SECONDS = 1.0  # enough to play on while it makes its first audio: a gap is worse than a later start
+_OFFLINE_SLACK_SECONDS = 10.0  # nobody is listening to it yet
 
 # A chunk of a request's audio; then None when it is complete, or the error that ended it.
 Output: TypeAlias = tuple[Request, Audio | AlentoError | None]
@@ -70,6 +72,15 @@ class _Client:
     deadline: float = 0.0
     cores: int = 0  # that it holds
     is_batched: bool = False  # another thread is stepping its takes
+
+    def update_deadline(self) -> None:
+        """Streams that are late already go in the order in which they ask."""
+        if self.audio_ends:
+            self.deadline = max(self.audio_ends, time.monotonic())
+        elif any(one.request.streaming for one in self.active):
+            self.deadline = self.deadline or time.monotonic() + _NEW_STREAM_SLACK_SECONDS
+        else:
+            self.deadline = time.monotonic() + _OFFLINE_SLACK_SECONDS
 
 
 class Scheduler:
@@ -126,8 +137,7 @@ class Scheduler:
 
     def _serve(self, client: _Client) -> tuple[_Active, object]:
         """Work until one of the client's tasks has a result."""
-        slack = 0 if any(one.request.streaming for one in client.active) else _OFFLINE_SLACK_SECONDS
-        client.deadline = max(client.audio_ends, time.monotonic()) + slack
+        client.update_deadline()
         family = client.active[0].request.family
         try:
             with self._changed:
