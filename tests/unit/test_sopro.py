@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 
 import alento
 from alento import Audio
+from alento.families.sopro.acoustic_head import AcousticHead
 from alento.families.sopro.rendering import Renderer
 from alento.families.sopro.text import MAX_TEXT_TOKENS, Tokenizer
 from alento.text.sentences import split_sentences
+from tests.engines import cpu_engines
 from tests.standins.sopro import write_sopro
 from tests.standins.speech import babble
 
@@ -72,6 +74,28 @@ def test_voices_in_turn_keep_their_prompts_within_a_budget(
     for voice in 3 * voices:
         Audio.join(model.stream("Hello.", voice, seed=1))
     assert len(solved_prompts) == solved
+
+
+@pytest.mark.skipif("native" not in cpu_engines(), reason="only the native engine saves its caches")
+def test_a_saved_voices_prompt_state_is_kept_on_disk_until_the_voice_goes(cli, tiny_sopro, clip, library, monkeypatch):
+    def stream(voice="ana", **options):
+        """The audio from a newly loaded model, and whether that had to solve the prompt."""
+        solved.clear()
+        audio = Audio.join(alento.load(tiny_sopro).stream("Hello.", voice, seed=1, **options))
+        return audio.samples.tobytes(), 0 in solved
+
+    solved, solve = [], AcousticHead.solve
+    monkeypatch.setattr(AcousticHead, "solve", lambda *call, **kw: solved.append(call[1].frames) or solve(*call, **kw))
+    expected, _ = stream(clip)
+    assert cli("voice", "add", "ana", clip, "--model", tiny_sopro)[0] == 0
+    assert [stream(), stream()] == [(expected, True), (expected, False)]
+    (state,) = library.glob(".states/*")
+    for damage in (lambda data: data[:9000] + bytes([data[9000] ^ 1]) + data[9001:], lambda data: data[:-50]):
+        state.write_bytes(damage(state.read_bytes()))
+        assert [stream(), stream()] == [(expected, True), (expected, False)]
+    assert stream(steps=3) == stream(clip, steps=3)
+    assert cli("voice", "remove", "ana", "--forever")[0] == 0
+    assert not list(library.glob(".states/*"))
 
 
 def test_a_prompt_is_solved_once_for_each_setting(tiny_sopro, clip, solved_prompts):

@@ -37,6 +37,7 @@ def prepare_voice(
         language=language or loaded.contents.language,
         ref_seconds=loaded.contents.ref_seconds if ref_seconds is None else _checked_seconds(ref_seconds),
         denoise=loaded.contents.denoise if denoise is None else bool(denoise),
+        saved_at=loaded.library_path or loaded.contents.saved_at,
     )
     derived_before = set(voice.derived)
     family.prepare(voice)

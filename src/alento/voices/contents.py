@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TypeAlias
 
 from alento.arrays import Array
@@ -52,3 +53,4 @@ class Contents:
     denoise: bool = True  # for the families that have a denoiser
     # Only a cache: what each family made of the source, under a key that names the weights and the settings.
     derived: dict[str, Arrays] = field(default_factory=dict, repr=False)
+    saved_at: Path | None = None  # its file, if it is in the library

@@ -13,6 +13,7 @@ from alento.errors import InputError
 from alento.files import voices_folder
 from alento.voices.archive import SUFFIX, read_archive, write_archive
 from alento.voices.contents import Contents
+from alento.voices.states import delete_state
 
 _NAME = re.compile(r"\w([\w .'-]{0,58}\w)?")
 
@@ -58,14 +59,14 @@ class Library:
             path = self.folder / f"{self.check_name(name, replace=replace)}{SUFFIX}"
             if old := self.find(name):
                 shutil.copy2(old, self._place_for_removed(old))
-                path = old
+                delete_state(path := old)
             write_archive(contents, path)
         return path
 
     def remove(self, name: str, *, forever: bool = False) -> Path | None:
         """Returns where the file went, unless it is gone for ever."""
         with self._locked():
-            path = self.path(name)
+            delete_state(path := self.path(name))
             if forever:
                 path.unlink()
                 return None

@@ -1,6 +1,6 @@
 """Sopro V2 Turbo: English, European Portuguese, French and German."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from alento.checkpoints.bundle import Bundle
 from alento.checkpoints.hub import Repo
 from alento.engines import Runtime
 from alento.engines.engine import checked_precision
+from alento.engines.store import BUILDER_VERSION
 from alento.errors import InputError
 from alento.families.protocol import Family, Synthesizer
 from alento.families.sopro.acoustic_head import AcousticHead
@@ -23,6 +24,7 @@ from alento.families.sopro.text import LANGUAGES, Tokenizer
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Contents, Recording
 from alento.voices.speech import speech_of
+from alento.voices.states import load_state, save_state
 
 __all__ = ["RECIPE", "REPO", "Sopro", "checked_bundle", "download", "load", "recognises"]
 
@@ -30,6 +32,7 @@ REPO = Repo("samuel-vitorino/sopro-v2-turbo", "c12d0dc7c4a33b3cb6ea3d11ceb70bc60
 
 _REFERENCE_VERSION = 1  # raise it whenever the same recording and weights would give another Reference
 _PROMPT_STATE_BYTES = 256 << 20  # for all voices together; 10 s of one takes 31 MB in int8, at 2 solver steps
+_MAX_PROMPT_STATES = 12
 
 
 def recognises(folder: Path) -> bool:
@@ -64,7 +67,7 @@ class Sopro:
         self.engine_label = engine.label
         self.precision_label = wanted if head_precision == wanted else f"{wanted} (acoustic head in f32)"
         self.threads, self.batch_size = runtime.thread_count, engine.batch_size
-        self._prompt_states: LruCache[PromptState] = LruCache(_PROMPT_STATE_BYTES, lambda state: state.nbytes)
+        self._prompt_states: LruCache[PromptState] = LruCache(_PROMPT_STATE_BYTES, _share_of_budget)
 
     def preset(self, name: str) -> Contents | None:
         return None
@@ -95,9 +98,10 @@ class Sopro:
         language = chosen.language_among(LANGUAGES, voice.language, self.name)
         reference, recording = self.reference(voice), _recording(voice)
         noise = chosen.noise * reference.noise(recording)
-        key = (recording.sha256, self._key(voice), chosen.steps, chosen.chunk_frames, chosen.noise)
-        solve_prompt = partial(self.renderer.solve_prompt, reference, noise, chosen.steps, chosen.chunk_frames)
-        prompt_state = partial(self._prompt_states.get, key, solve_prompt) if streaming else None
+        key = f"{recording.sha256} {self._key(voice)} {chosen.steps} {chosen.chunk_frames} {chosen.noise}"
+        solve = partial(self.renderer.solve_prompt, reference, noise, chosen.steps, chosen.chunk_frames)
+        load = partial(self._load_prompt_state, voice.saved_at, key, solve)
+        prompt_state = partial(self._prompt_states.get, key, load) if streaming else None
         return SoproSynthesizer(
             self.tokenizer, self.language_model, self.renderer, reference, noise, prompt_state, chosen, language
         )
@@ -108,11 +112,25 @@ class Sopro:
     def step(self, takes: Sequence[SoproTake]) -> None:
         self.language_model.step([take.decoding for take in takes])
 
+    def _load_prompt_state(self, voice_path: Path | None, key: str, solve: Callable[..., PromptState]) -> PromptState:
+        """That of a saved voice is kept on disk too."""
+        if voice_path is None:
+            return solve()
+        key = f"{key} {self.engine_label} {self.precision_label} {BUILDER_VERSION}"
+        state = solve(saved := load_state(voice_path, key))
+        if saved is None and (arrays := self.renderer.head.save_flow(state.flow)):
+            save_state(voice_path, key, arrays)
+        return state
+
     def _seconds(self, voice: Contents) -> float:
         return float(voice.ref_seconds or self.checkpoint.config.generation.ref_seconds)
 
     def _key(self, voice: Contents) -> str:
         return f"{self.name}-{_REFERENCE_VERSION}-{self.checkpoint.identity}-{self._seconds(voice)}s"
+
+
+def _share_of_budget(state: PromptState) -> int:
+    return max(state.nbytes, _PROMPT_STATE_BYTES // _MAX_PROMPT_STATES)
 
 
 def _recording(voice: Contents) -> Recording:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from alento.arrays import Floats, Ints
+from alento.arrays import Array, Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, State, scratch
 from alento.families.sopro import acoustic_networks as networks
@@ -72,6 +72,25 @@ class AcousticHead:
         mel = evaluate(partial(solve_flow, self._config, len(flow.inputs), velocity), noise, prompt, mask)
         flow.frames += len(noise)
         return mel[given:]
+
+    def save_flow(self, flow: Flow) -> dict[str, Array] | None:
+        """What the solved frames have left behind, or None if the engine cannot save it."""
+        arrays = {"frames": np.array(flow.frames)}
+        for step, cache in enumerate(flow.caches):
+            if (saved := self._stack.save_cache(cache)) is None:
+                return None
+            arrays[f"cache/{step}"] = saved
+        for index, state in enumerate([flow.content, *flow.inputs]):
+            arrays |= {f"state/{index}/{name}": array for name, array in state.arrays.items()}
+        return arrays
+
+    def restore_flow(self, flow: Flow, arrays: dict[str, Array]) -> None:
+        """Bring a flow that has just begun to where `save_flow` found it."""
+        flow.frames = int(arrays["frames"])
+        flow.caches = [self._stack.restore_cache(arrays[f"cache/{step}"]) for step in range(len(flow.caches))]
+        for index, state in enumerate([flow.content, *flow.inputs]):
+            prefix = f"state/{index}/"
+            state.arrays = {name.removeprefix(prefix): x for name, x in arrays.items() if name.startswith(prefix)}
 
     def cache_bytes(self, flow: Flow) -> int:
         return len(flow.caches) * flow.frames * self._bytes_per_frame

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alento.arrays import Floats
+from alento.arrays import Array, Floats
 from alento.families.sopro.acoustic_head import AcousticHead, Flow
 from alento.families.sopro.config import Config
 from alento.families.sopro.reference import Reference
@@ -48,14 +48,24 @@ class Renderer:
             self.head.begin(reference.speaker, reference.mel, steps), all_tokens, alignment, noise, True
         )
 
-    def solve_prompt(self, reference: Reference, prompt_noise: Floats, steps: int, chunk_frames: int) -> PromptState:
+    def solve_prompt(
+        self,
+        reference: Reference,
+        prompt_noise: Floats,
+        steps: int,
+        chunk_frames: int,
+        saved: dict[str, Array] | None = None,
+    ) -> PromptState:
+        """With `saved`, from `AcousticHead.save_flow` of an earlier result, there is nothing left to solve."""
         per_token, lookahead = self.config.frames_per_token, self.config.model.acoustic_pre_lookahead_frames
         tokens = reference.tokens[: len(reference.mel) // per_token]
         prompt = reference.mel[: len(tokens) * per_token]
         flow = self.head.begin(reference.speaker, prompt, steps, chunk_frames)
         settled = max(0, len(tokens) - lookahead) * per_token // chunk_frames * chunk_frames
         given = settled // per_token + lookahead if settled else 0
-        if settled:
+        if saved:
+            self.head.restore_flow(flow, saved)
+        elif settled:
             self.head.solve(flow, tokens[:given], np.arange(settled) // per_token, prompt_noise[:settled], last=False)
         nbytes = self.head.cache_bytes(flow) + prompt.nbytes + prompt_noise.nbytes
         return PromptState(flow, tokens[given:].tolist(), prompt_noise[settled : len(prompt)], nbytes)
