@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 import alento
-from benchmarks import book, gguf, load, sopro, vieneu, web
+from benchmarks import book, gguf, llama, load, sopro, vieneu, web
 from benchmarks.harness import machine
 from tests.engines import cpu_engines
 
-PARTS = ("sopro", "process", "limits", "memory", "vieneu", "gguf", "load", "book", "web")
+PARTS = ("sopro", "process", "busy", "memory", "llama", "vieneu", "gguf", "load", "book", "web")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -28,10 +28,12 @@ with tempfile.TemporaryDirectory() as temporary:
         sopro.compare(*files, *how)
     if "process" in arguments.only:
         sopro.whole_process(*files, *how)
-    if "limits" in arguments.only and "native" in cpu_engines():
-        sopro.limits(*files, *how)
+    if "busy" in arguments.only and "native" in cpu_engines():
+        sopro.busy_core(*files, *how)
     if "memory" in arguments.only:
         sopro.memory(*files, arguments.threads)
+    if "llama" in arguments.only and "native" in cpu_engines():
+        llama.compare(scratch, *files, *how)
     if "vieneu" in arguments.only:
         vieneu.compare(scratch, *how)
     if "gguf" in arguments.only:

@@ -56,8 +56,15 @@ def print_comparison(title, contenders, figures):
     print_table(title, ["", *(contender.label for contender in contenders)], rows)
 
 
-def print_stages(title, runs):
-    """`runs` maps a heading to the seconds of each stage."""
-    stages = list(next(iter(runs.values())))
-    rows = [[stage, *(f"{seconds[stage]:.2f} s" for seconds in runs.values())] for stage in stages]
-    print_table(title, ["Stage", *runs], rows)
+def print_roofline(title, contender, repeats, function, *arguments):
+    """Of the native engine. Each stage's best run is held against the machine's best rates."""
+    limits = contender("benchmarks.roofline.machine_limits")
+    runs = [contender("benchmarks.roofline.profile", limits, function, *arguments) for _ in range(repeats)]
+    rows = []
+    for stage in runs[0]:
+        seconds, size, work, limit = min(run[stage] for run in runs)
+        counted = [f"{size / 1e9:.2f}", f"{work / 1e9:.1f}", f"{limit:.2f} s", f"{limit / seconds:.0%}"]
+        rows.append([stage, f"{seconds:.2f} s", *(counted if limit else [""] * 4)])
+    print_table(title, ["Stage", "Time", "GB read", "G multiply-adds", "Limit", "Share reached"], rows)
+    rates = ", ".join(f"{rate / 1e9:.0f} in {name}" for name, rate in limits.items() if name != "bytes")
+    print(f"\nThe machine reads {limits['bytes'] / 1e9:.1f} GB/s. G multiply-adds a second: {rates}.")

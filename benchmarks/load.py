@@ -3,7 +3,6 @@
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 from benchmarks.harness import Contender, print_table
 from benchmarks.sopro import SENTENCE
@@ -52,9 +51,16 @@ def identical_streams(server):
     return sum(audio_of(parts) == solo for parts, solo in zip(together(server, 8, 3), alone, strict=True))
 
 
-def real_time_streams(server):
-    """Each speaks for 20 s, and they start half a second apart."""
-    return next(n for n in count(1) if any(map(silence_in, together(server, n, 20, apart=0.5)))) - 1
+def throughput(server, streams=8):
+    """Seconds of audio made in a second, when so many streams of 20 s are asked for at once."""
+    replies = together(server, streams, 20)
+    return sum(len(audio_of(parts)) for parts in replies) / BYTES_A_SECOND / max(parts[-1][0] for parts in replies)
+
+
+def real_time_streams(server, most):
+    """The most, up to `most`, that all play with no gap. Each speaks for 20 s, and they start half a second apart."""
+    counts = range(most, 0, -1)
+    return next((n for n in counts if not any(map(silence_in, together(server, n, 20, apart=0.5)))), 0)
 
 
 def first_audio(server, folder, clip, threads):
@@ -87,6 +93,7 @@ def measure(folder, clip, threads):
                 ", ".join(f"{mb:.0f}" for mb in memory(server)) + " MB",
             ],
             ["Concurrent seeded streams equal to their solo result", f"{identical_streams(server)} of 8"],
-            ["Real-time streams held with no gap", str(real_time_streams(server))],
+            ["Throughput with 8 streams at once", f"{(rate := throughput(server)):.1f} times real time"],
+            ["Real-time streams held with no gap", str(real_time_streams(server, int(1.3 * rate) + 1))],
         ]
     print_table("Sopro behind the server", ["", "Measured"], rows)

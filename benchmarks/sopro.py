@@ -8,7 +8,7 @@ import time
 from contextlib import ExitStack
 
 import alento
-from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_stages, print_table
+from benchmarks.harness import Contender, has_cpu_flag, medians, print_comparison, print_roofline, print_table
 from tests.engines import cpu_engines
 from tests.oracle.remote import oracle_python
 from tests.standins.sopro import FULL, write_sopro
@@ -65,12 +65,10 @@ def compare(folder, clip, threads, repeats):
             ("Peak memory", "{:.0f} MB"): [contender.peak() for contender in contenders],
         }
         print_comparison(f"Sopro: {SECONDS} s of audio from a 10 s reference", contenders, figures)
-        ours, modes = contenders[1], {"Offline": False, "Streaming": True}
-        runs = {
-            mode: ours.run("stage_seconds", "run_sopro", SENTENCE, SECONDS, streaming)
-            for mode, streaming in modes.items()
-        }
-        print_stages(f"Sopro on {ours.label}: where the time goes", runs)
+        if contenders[1].setting == "native":
+            for mode, streaming in {"streaming": True, "offline": False}.items():
+                title = f"Sopro {mode}, against the machine's limits"
+                print_roofline(title, contenders[1], repeats, "run_sopro", SENTENCE, SECONDS, streaming)
 
 
 def memory(folder, clip, threads):
@@ -83,39 +81,37 @@ def memory(folder, clip, threads):
     print_table("Sopro: peak memory when streaming", ["600 characters", "6,000 characters"], [peaks])
 
 
-def limits(folder, clip, threads, repeats):
-    """How near the native engine comes to the speed of memory, and how it bears losing a core."""
+def busy_core(folder, clip, threads, repeats):
+    """How the native engine bears losing a core."""
     with Contender("alento", "native") as ours:
         ours.run("load_model", folder, clip, threads, "native")
         ours.run("run_sopro", SENTENCE, 1, True)
-        step, read = ours.run("decoding_bandwidth", 300)
         [[_, idle]] = medians([ours], repeats, "run_sopro", SENTENCE, SECONDS, True)
         with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
             try:
                 [[_, busy]] = medians([ours], repeats, "run_sopro", SENTENCE, SECONDS, True)
             finally:
                 rival.kill()
-    rows = [
-        ["A decoding step at context 300", f"{step / 1e9:.1f} GB/s", f"{step / read:.0%} of {read / 1e9:.1f} GB/s"],
-        ["Streaming with one core busy elsewhere", f"{busy:.2f} s", f"{busy / idle:.2f} times {idle:.2f} s"],
-    ]
-    print_table("Sopro on the native engine: limits", ["", "Measured", "Against"], rows)
+    row = [f"{idle:.2f} s", f"{busy:.2f} s ({busy / idle:.2f} times)"]
+    print_table("Sopro streaming, with a core busy elsewhere", ["Idle machine", "One core busy"], [row])
 
 
 def whole_process(folder, clip, threads, repeats):
     """`soprotts` cannot save a voice, so it is given the clip."""
-    voice, out = clip.with_suffix(".voice"), clip.with_name("out.wav")
-    alento.load(folder).voice(clip).save(voice)
-    ours = [sys.executable, "-m", "alento", "speak", "--voice", voice, "--threads", str(threads)]
+    out, environment = clip.with_name("out.wav"), os.environ | {"OMP_NUM_THREADS": str(threads)}
+    environment["ALENTO_VOICES"] = str(clip.with_name("saved-voices"))
+    alento_command = [sys.executable, "-m", "alento"]
+    subprocess.run([*alento_command, "voice", "add", "me", clip, "--model", folder], env=environment, **QUIETLY)
+    ours = [*alento_command, "speak", "--voice", "me", "--threads", str(threads)]
     ours += ["--set=max_seconds=2", "--set=min_seconds=3", "--set=retries=0"]
     theirs = [oracle_python().with_name("soprotts"), "--ref", clip, "--max-seconds=2"]
 
     def seconds(command):
-        started, environment = time.perf_counter(), os.environ | {"OMP_NUM_THREADS": str(threads)}
+        started = time.perf_counter()
         subprocess.run([*command, "--model", folder, "--out", out, SENTENCE[:40]], env=environment, **QUIETLY)
         return time.perf_counter() - started
 
-    rounds = [(seconds(theirs), seconds(ours)) for _ in range(1 + repeats)][1:]
-    slow, fast = map(statistics.median, zip(*rounds, strict=True))
-    row = [f"{slow:.2f} s", f"{fast:.2f} s ({slow / fast:.1f}x)"]
-    print_table("Sopro: a whole process, for 2 s of audio", ["soprotts", "alento speak"], [row])
+    rounds = [list(map(seconds, (theirs, ours, [*ours, "--stream"]))) for _ in range(1 + repeats)][1:]
+    slow, *fast = map(statistics.median, zip(*rounds, strict=True))
+    row = [f"{slow:.2f} s", *(f"{one:.2f} s ({slow / one:.1f}x)" for one in fast)]
+    print_table("Sopro: a whole process, for 2 s of audio", ["soprotts", "alento speak", "with --stream"], [row])

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 import alento
-from benchmarks.harness import Contender, medians, print_comparison, print_stages
+from benchmarks.harness import Contender, medians, print_comparison, print_roofline, print_table
 from tests.engines import cpu_engines
 from tests.standins.vieneu import FULL, FULL_CODEC, write_vieneu
 
@@ -28,5 +28,8 @@ def compare(scratch, threads, repeats):
             ("Peak memory", "{:.0f} MB"): [contender.peak() for contender in contenders],
         }
         print_comparison("VieNeu: 10 s of audio from a 4 s reference", contenders, figures)
-        stages = contenders[1].run("stage_seconds", "run_vieneu", PHONEMES, FRAMES)
-        print_stages(f"VieNeu on {contenders[1].label}: where the time goes", {"Streaming": stages})
+        if (ours := contenders[1]).setting == "native":
+            print_roofline("VieNeu, against the machine's limits", ours, repeats, "run_vieneu", PHONEMES, FRAMES)
+            [[alone, together]] = medians([ours], 1, "run_vieneu_batch", PHONEMES, FRAMES, 8)
+            row = [f"{alone:.1f} s", f"{together:.1f} s ({alone / together:.1f}x)"]
+            print_table("VieNeu: eight texts of 10 s", ["Eight calls of `speak`", "`speak_batch`"], [row])
