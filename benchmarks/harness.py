@@ -57,14 +57,25 @@ def print_comparison(title, contenders, figures):
 
 
 def print_roofline(title, contender, repeats, function, *arguments):
-    """Of the native engine. Each stage's best run is held against the machine's best rates."""
-    limits = contender("benchmarks.roofline.machine_limits")
-    runs = [contender("benchmarks.roofline.profile", limits, function, *arguments) for _ in range(repeats)]
+    """Of the native engine. Each stage's best run is held against the best rates that the machine shows between runs.
+
+    A call's limit is the longer of the times that its bytes and its multiply-adds take at those rates.
+    """
+    limits, runs = [contender("benchmarks.roofline.machine_limits")], []
+    for _ in range(2 * repeats):
+        runs.append(contender("benchmarks.roofline.profile", function, *arguments))
+        limits.append(contender("benchmarks.roofline.machine_limits"))
+    bandwidth, *rates = map(max, zip(*limits, strict=True))
     rows = []
     for stage in runs[0]:
-        seconds, size, work, limit = min(run[stage] for run in runs)
-        counted = [f"{size / 1e9:.2f}", f"{work / 1e9:.1f}", f"{limit:.2f} s", f"{limit / seconds:.0%}"]
+        seconds, sizes, work = (
+            min(run[stage][:, 0].sum() for run in runs),
+            runs[0][stage][:, 1],
+            runs[0][stage][:, 2:],
+        )
+        limit = (work / rates).sum(axis=1).clip(min=sizes / bandwidth).sum()
+        counted = [f"{sizes.sum() / 1e9:.2f}", f"{work.sum() / 1e9:.1f}", f"{limit:.2f} s", f"{limit / seconds:.0%}"]
         rows.append([stage, f"{seconds:.2f} s", *(counted if limit else [""] * 4)])
     print_table(title, ["Stage", "Time", "GB read", "G multiply-adds", "Limit", "Share reached"], rows)
-    rates = ", ".join(f"{rate / 1e9:.0f} in {name}" for name, rate in limits.items() if name != "bytes")
-    print(f"\nThe machine reads {limits['bytes'] / 1e9:.1f} GB/s. G multiply-adds a second: {rates}.")
+    peaks = "{:.0f} in f32, {:.0f} in int16 and {:.0f} in int8".format(*(rate / 1e9 for rate in rates))
+    print(f"\nThe machine read {bandwidth / 1e9:.0f} GB/s. Its G multiply-adds a second were {peaks}.")

@@ -4,6 +4,7 @@ import ctypes
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -15,7 +16,7 @@ _READ_BYTES = 256 << 20  # more than any cache holds
 
 
 def machine_limits():
-    """Bytes read a second, and multiply-adds a second for each format, on all the model's threads. The best of 9."""
+    """Bytes read a second, and multiply-adds a second in each format, on all the model's threads. The best of 9."""
     machine, data = _family().engine.machine, np.ones(_READ_BYTES // 4, np.float32)
     library = machine.library
 
@@ -29,19 +30,16 @@ def machine_limits():
     def read():
         return data.itemsize * library.alento_read(machine.address, data.ctypes.data, data.size)
 
-    return {"bytes": best_rate(read)} | {
-        name: best_rate(lambda index=index: library.alento_multiply_in_registers(machine.address, index, 512))
-        for index, name in enumerate(FORMATS)
-    }
+    multiply = partial(library.alento_multiply_in_registers, machine.address)
+    return [best_rate(read), *(best_rate(partial(multiply, index, 512)) for index in range(len(FORMATS)))]
 
 
-def profile(limits, function, *arguments):
-    """Runs a function of `alento_side`. For each stage: its seconds, bytes, multiply-adds and limit in seconds.
+def profile(function, *arguments):
+    """Runs a function of `alento_side`, and returns each stage's calls.
 
-    A call's limit is the longer of the times that its bytes and its multiply-adds take at the machine's best rates.
+    Each is a row of its seconds, its bytes, and its multiply-adds in each format.
     """
-    family, stages = _family(), defaultdict(lambda: np.zeros(4))
-    rates = np.array([limits[name] for name in FORMATS])
+    family, stages = _family(), defaultdict(list)
 
     def counters():
         machine, found = family.engine.machine, Counters()
@@ -52,8 +50,7 @@ def profile(limits, function, *arguments):
         def run(*arguments, **keywords):
             before, started = counters(), time.perf_counter()
             result = method(*arguments, **keywords)
-            seconds, (size, *work) = time.perf_counter() - started, counters() - before
-            stages[stage] += seconds, size, sum(work), max(size / limits["bytes"], (work / rates).sum())
+            stages[stage].append([time.perf_counter() - started, *(counters() - before)])
             return result
 
         return run
@@ -62,8 +59,8 @@ def profile(limits, function, *arguments):
         for unit, name, stage in _stages(family):
             patches.enter_context(mock.patch.object(unit, name, measured(getattr(unit, name), stage)))
         _, total = getattr(alento_side, function)(*arguments)
-    rest = total - sum(figures[0] for figures in stages.values())
-    return {stage: figures.tolist() for stage, figures in stages.items()} | {"All else": [rest, 0, 0, 0]}
+    stages["All else"] = [[total - sum(call[0] for calls in stages.values() for call in calls), 0, 0, 0, 0]]
+    return {stage: np.array(calls) for stage, calls in stages.items()}
 
 
 def _family():
