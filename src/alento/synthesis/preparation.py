@@ -1,6 +1,8 @@
 """Prepare a voice for a model."""
 
+import ctypes
 import numbers
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -42,6 +44,7 @@ def prepare_voice(
     derived_before = set(voice.derived)
     family.prepare(voice)
     if set(voice.derived) != derived_before:
+        _return_free_memory()
         for flaw in findings.warnings if (findings := findings_of(voice)) else ():
             report(f"{voice.source.name}: {flaw}")
         if loaded.library_path:
@@ -69,6 +72,12 @@ def _loaded(family: Family, voice: ResolvedVoice, language: str | None) -> Loade
     if preset := family.preset(voice.name):
         return LoadedVoice(preset)
     raise no_such_voice(voice.name)
+
+
+def _return_free_memory() -> None:
+    """The encoders leave about 60 MB free on the heap, which glibc would otherwise keep for the life of the process."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def _checked_seconds(value: object) -> float:

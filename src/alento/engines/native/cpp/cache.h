@@ -7,12 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "workspace.h"
+#include "allocation.h"
+#include "kernel.h"
 
 namespace alento {
-
-// A page of zeros. Freed pages are kept for reuse, up to a limit, since fresh memory costs a fault for every 4 kB.
-std::shared_ptr<CacheLine[]> new_page(size_t bytes);
 
 class Cache {
   public:
@@ -42,11 +40,11 @@ class Cache {
         for (; stack.window && (dropped_ + 1) * kPageRows <= rows_ - stack.window; ++dropped_)
             owners_[dropped_].reset();
         if (rows_ % kPageRows && owners_.back().use_count() > 1) {
-            const Page shared = std::exchange(owners_.back(), new_page(bytes));
+            const Page shared = std::exchange(owners_.back(), allocate(bytes));
             std::memcpy(pages_.back() = owners_.back()[0].bytes, shared.get(), bytes);
         }
         while (int(pages_.size()) < divide_up(rows_ + count, kPageRows))
-            pages_.push_back(owners_.emplace_back(new_page(bytes))[0].bytes);
+            pages_.push_back(owners_.emplace_back(allocate(bytes))[0].bytes);
         rows_ += count;
     }
 

@@ -1,17 +1,12 @@
 // Memory that is kept from call to call, so that a step allocates nothing.
 #pragma once
 
-#include <memory>
-#include <new>
 #include <vector>
 
+#include "allocation.h"
 #include "kernel.h"
 
 namespace alento {
-
-struct alignas(64) CacheLine {
-    std::byte bytes[64];
-};
 
 // Hands out uninitialised arrays, which last until the scope that they were taken in ends.
 class Workspace {
@@ -34,7 +29,7 @@ class Workspace {
         Array& array = arrays_[used_++];
         if (const size_t lines = count * sizeof(T) / sizeof(CacheLine) + 1; lines > array.lines) {
             array = {};
-            array = {std::unique_ptr<CacheLine[]>(new CacheLine[lines]), lines};
+            array = {allocate(lines * sizeof(CacheLine)), lines};
         }
         return reinterpret_cast<T*>(array.memory.get());
     }
@@ -47,14 +42,14 @@ class Workspace {
 
     // Lets go of the large arrays that a long offline call has left.
     void trim() {
-        constexpr size_t kKeptLines = (4 << 20) / sizeof(CacheLine);
+        constexpr size_t kKeptLines = (1 << 20) / sizeof(CacheLine);
         for (Array& array : arrays_)
             if (array.lines > kKeptLines) array = {};
     }
 
   private:
     struct Array {
-        std::unique_ptr<CacheLine[]> memory;
+        Memory memory;
         size_t lines = 0;
     };
 
