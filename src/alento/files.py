@@ -1,6 +1,7 @@
 """Where Alento keeps things, and how it writes them without ever leaving half a file."""
 
 import hashlib
+import mmap
 import os
 import secrets
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
+import xxhash
 
 from alento.errors import InputError
 
@@ -23,9 +25,30 @@ def voices_folder() -> Path:
     return Path(os.environ.get("ALENTO_VOICES") or default).expanduser()
 
 
+def is_same_file(one: Path, other: Path) -> bool:
+    """Through links too, hard or symbolic. False if either is missing."""
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksum(data: bytes | mmap.mmap) -> str:
+    """For noticing damage to what Alento stores. It runs at the speed of memory, so every start can afford it."""
+    return xxhash.xxh3_128_hexdigest(data)
+
+
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        if not os.fstat(file.fileno()).st_size:  # an empty file cannot be mapped
+            return checksum(b"")
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return checksum(data)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 
-from alento import AlentoWarning, Audio
+from alento import AlentoError, AlentoWarning, Audio
 from alento.synthesis.scheduler import SCHEDULER
 from tests.unit.scripted import ScriptedFamily, ScriptedTake
 
@@ -55,4 +55,5 @@ def test_pauses_are_silences_of_their_own_length(streaming):
 def test_what_is_not_a_number_is_never_played():
     family = ScriptedFamily()
     family.take = lambda *_: ScriptedTake("one", np.nan, 0, 10)
-    assert takes_heard(family, "one") == [0]
+    with pytest.raises(AlentoError, match="not a number"):
+        takes_heard(family, "one")

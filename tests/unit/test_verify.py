@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from huggingface_hub.utils._shared_blobs import publish_blob_to_shared_store
 
 from alento.audio.resample import resample
 from alento.engines import Runtime, quantise
@@ -105,6 +106,17 @@ def test_int8_that_rounds_badly_fails(verify, request, monkeypatch, tmp_path, mo
     status, findings = verify(request.getfixturevalue(f"tiny_{model}"))
     assert status == 1 and subject in failed(findings)
     assert findings[later_stage].startswith(its_finding)
+
+
+def test_a_sound_file_that_the_hub_stores_through_xet_passes(verify, tmp_path):
+    path = write_sopro(tmp_path / "snapshot") / "model.safetensors"
+    (blobs := tmp_path / "hub" / "models--a--b" / "blobs").mkdir(parents=True)
+    path.symlink_to(blob := path.rename(blobs / sha256_of(path)))
+    publish_blob_to_shared_store(
+        blob_path=str(blob), xet_hash="ab" * 32, cache_dir=str(tmp_path / "hub"), expected_size=blob.stat().st_size
+    )
+    assert path.resolve().name == "ab" * 32
+    assert failed(verify(path.parent)[1]) == []
 
 
 def test_a_truncated_file_fails_by_name(verify, tiny_sopro, tmp_path):

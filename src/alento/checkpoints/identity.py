@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from alento.errors import InputError, ModelError
-from alento.files import atomic_write, cache_folder, sha256_of
+from alento.files import atomic_write, cache_folder, checksum, sha256_of
 
 
 def identify(paths: Iterable[Path]) -> str:
@@ -23,13 +23,14 @@ def file_sha256(path: Path) -> str:
     """Hashing the weights takes seconds, so the answer is remembered until the file changes."""
     try:
         memo = cache_folder() / "hashes" / hashlib.sha256(repr(file_version(path)).encode()).hexdigest()
-        if memo.exists():
-            return memo.read_text("ascii")
+        digest, _, check = (memo.read_text("ascii", "replace") if memo.exists() else "").partition(" ")
+        if check == checksum(digest.encode()):
+            return digest
         digest = sha256_of(path)
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}; download the model again") from error
     with suppress(OSError, InputError):  # a cache that cannot be written is reported by the first build
         memo.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(memo) as out:
-            out.write(digest.encode())
+            out.write(f"{digest} {checksum(digest.encode())}".encode())
     return digest

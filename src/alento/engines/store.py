@@ -13,10 +13,10 @@ import numpy as np
 
 from alento.arrays import Floats
 from alento.errors import ModelError
-from alento.files import cache_folder
+from alento.files import cache_folder, checksum_of
 
 BUILDER_VERSION = 4  # raise it whenever a network, or the way that an engine builds one, changes
-_SIZES = "sizes.json"
+_CHECKSUMS = "checksums.json"
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +37,14 @@ class Store:
         folder = self._folder / name
         if _is_whole(folder):
             return folder
-        if self._announce:
+        if folder.exists():
+            log.info("%s is damaged, so it is made again", folder)
+        elif self._announce:
             self._announce = False
             log.info("Preparing the model for this machine; this is done once")
         with self._draft() as draft:
             build(draft)
-            (draft / _SIZES).write_text(json.dumps({f.name: f.stat().st_size for f in draft.iterdir()}))
+            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft)))
             for path in draft.iterdir():
                 with path.open("ab") as file:
                     os.fsync(file.fileno())
@@ -80,9 +82,14 @@ class Store:
             ) from error
 
 
+def _checksums(folder: Path) -> dict[str, str]:
+    return {path.name: checksum_of(path) for path in folder.iterdir() if path.name != _CHECKSUMS}
+
+
 def _is_whole(folder: Path) -> bool:
+    """Files that others have put in the folder, as file managers do, count for nothing."""
     try:
-        sizes = json.loads((folder / _SIZES).read_bytes())
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
+        recorded = json.loads((folder / _CHECKSUMS).read_bytes())
+        return bool(recorded) and all(checksum_of(folder / name) == value for name, value in recorded.items())
+    except (OSError, ValueError, AttributeError):
         return False

@@ -1,7 +1,6 @@
 """A piece is a paragraph, a cue or a row. This has what determines its speech, and how that is stored."""
 
 import hashlib
-import io
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -15,7 +14,8 @@ import numpy as np
 from alento.arrays import Floats
 from alento.audio.decode import decode
 from alento.engines import Runtime
-from alento.files import atomic_write
+from alento.errors import AlentoError
+from alento.files import atomic_write, checksum
 from alento.voices.contents import Contents
 
 _VERSION = 1  # raise it whenever the same piece would be said otherwise, or kept otherwise
@@ -76,8 +76,9 @@ class PieceInfo:
 
 
 def serialise_piece(info: PieceInfo, flac: bytes) -> bytes:
-    """Return the contents of a `.piece` file: a line of JSON, and then the audio."""
-    return json.dumps(vars(info) | {"size": len(flac)}).encode() + b"\n" + flac
+    """Return the contents of a `.piece` file: a line with the checksum of the rest, a line of JSON, and the audio."""
+    contents = json.dumps(vars(info)).encode() + b"\n" + flac
+    return checksum(contents).encode() + b"\n" + contents
 
 
 class PieceStore:
@@ -88,12 +89,7 @@ class PieceStore:
 
     def info(self, key: str) -> PieceInfo | None:
         """Return None if the piece is missing or damaged."""
-        try:
-            with self._path(key).open("rb") as file:
-                fields = json.loads(line := file.readline())
-                return PieceInfo(**fields) if fields.pop("size") == file.seek(0, io.SEEK_END) - len(line) else None
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return None
+        return stored[0] if (stored := self._read(key)) else None
 
     def put(self, key: str, data: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -101,13 +97,25 @@ class PieceStore:
             file.write(data)
 
     def samples(self, key: str) -> Iterator[Floats]:
-        for channels, _ in decode(self._path(key).read_bytes().partition(b"\n")[2], str(self._path(key))):
+        if not (stored := self._read(key)):
+            raise AlentoError(f"{self._path(key)} was damaged or removed during the job; run the job again")
+        for channels, _ in decode(stored[1], str(self._path(key))):
             yield channels[0] if len(channels) == 1 else np.ascontiguousarray(channels.T)
 
     def keep_only(self, keys: Collection[str]) -> None:
         for path in self._folder.glob("*"):
             if _STORE_FILE.fullmatch(path.name) and path.stem not in keys:
                 path.unlink(missing_ok=True)
+
+    def _read(self, key: str) -> tuple[PieceInfo, bytes] | None:
+        try:
+            recorded, _, contents = self._path(key).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if recorded != checksum(contents).encode():
+            return None
+        fields, _, flac = contents.partition(b"\n")
+        return PieceInfo(**json.loads(fields)), flac
 
     def _path(self, key: str) -> Path:
         return self._folder / f"{key}.piece"

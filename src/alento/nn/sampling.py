@@ -14,6 +14,12 @@ def not_a_number() -> ModelError:
     return ModelError("the model's output is not a number; its weights are damaged, so download it again")
 
 
+def checked_numbers(samples: Floats) -> Floats:
+    if not np.isfinite(samples).all():
+        raise not_a_number()
+    return samples
+
+
 @dataclass(frozen=True)
 class Sampler:
     temperature: float

@@ -16,6 +16,7 @@ from alento.audio.seams import Seams
 from alento.audio.tempo import TempoChanger
 from alento.errors import Report, warn
 from alento.families.protocol import Family, Segment, Take
+from alento.nn.sampling import checked_numbers
 from alento.text.passages import Passage, Reader, verbatim_passages
 from alento.text.pronunciations import Pronunciations
 from alento.voices.contents import Contents
@@ -112,7 +113,7 @@ class Request:
         self._seams.start_segment(segment.pause)
         while not take.rendered:
             piece = yield Task(take, lambda: take.can_render, take.render)
-            yield from self._emit(self._seams.push(piece))
+            yield from self._emit(self._seams.push(checked_numbers(piece)))
         yield from self._emit(self._seams.end_segment())
         if fault := (yield _judging(take)):
             quoted = textwrap.shorten(segment.text[:200], 60, placeholder="...")
@@ -132,7 +133,7 @@ class Request:
             yield from map(self._as_audio, self._tempo.push(piece))
 
     def _as_audio(self, samples: Floats) -> Audio:
-        return Audio(np.nan_to_num(samples, nan=0, posinf=0, neginf=0).clip(-1, 1), self.sample_rate)
+        return Audio(samples.clip(-1, 1), self.sample_rate)
 
 
 def _judging(take: Take) -> Task:

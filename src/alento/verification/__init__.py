@@ -55,9 +55,10 @@ def verify(source: str, runtime: Runtime, voice: str | None = None) -> list[Find
 
 def _files(paths: list[Path], known_hashes: Mapping[str, str]) -> Iterator[Finding]:
     for path in paths:
-        digest, stored_as = sha256_of(path), path.resolve().name
+        # A snapshot's file links to a blob that is named by its SHA-256. That may link on to one named by its Xet hash.
+        digest, stored_as = sha256_of(path), path.readlink().name if path.is_symlink() else ""
         details = f"{path.stat().st_size:,} bytes, SHA-256 {digest[:16]}"
-        if re.fullmatch("[0-9a-f]{64}", stored_as) and stored_as != digest:  # the hub's cache names a file by its hash
+        if re.fullmatch("[0-9a-f]{64}", stored_as) and stored_as != digest:
             yield Finding("FAILED", path.name, f"{details}, not what the hub sent; delete it, and download it again")
         elif origin := known_hashes.get(digest[:16]):
             yield Finding("ok", path.name, f"{details}, as published {origin}")
@@ -81,8 +82,8 @@ def _speech(model: InternalModel, voice: Contents) -> Iterator[Finding]:
     started = time.perf_counter()
     timed = [(chunk, time.perf_counter() - started) for chunk in stream()]
     audio = Audio.join(chunk for chunk, _ in timed)
-    if not np.isfinite(audio.samples).all() or np.abs(audio.samples).max(initial=0) < _SILENCE:
-        yield Finding("FAILED", "Speech", "it is silent, or not a number; download the model again")
+    if np.abs(audio.samples).max(initial=0) < _SILENCE:
+        yield Finding("FAILED", "Speech", "it is silent; download the model again")
         return
     factor = timed[-1][1] / audio.duration
     speed = f"real-time factor {factor:.2f}, first audio in {1000 * timed[0][1]:.0f} ms"

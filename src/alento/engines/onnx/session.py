@@ -1,6 +1,8 @@
 """Runs a recorded network in ONNX Runtime."""
 
+import ctypes
 import os
+import weakref
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -37,10 +39,23 @@ def open_session(path: Path, threads: int, arena: bool = False) -> Session:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.intra_op.spin_duration_us", "300")  # or from another process
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no base class
         cause = " ".join(str(error).split())
         raise ModelError(f"cannot load {path} ({cause}); delete it, and it is made or fetched again") from error
+    _open_sessions.add(session)
+    return session
+
+
+def _keep_inherited_sessions() -> None:
+    """A forked child has none of a session's threads, and freeing the session would wait for them for ever."""
+    for session in _open_sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+_open_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_keep_inherited_sessions)
 
 
 class OnnxNetwork:

@@ -13,6 +13,7 @@ from alento.families.sopro.layout import VOCODER_KERNEL
 from alento.families.sopro.mel import acoustic_mel
 from alento.nn.arrays import evaluate
 from alento.nn.ops import Network, Value, conv, layer_norm, linear
+from alento.nn.sampling import checked_numbers
 from alento.nn.signal import inverse_stft, istft_lookahead
 
 CONTEXT_FRAMES = 32  # of the reference, heard by the vocoder before the new speech but not by the listener
@@ -51,7 +52,7 @@ class VocoderStream:
         *chunks, final = np.split(self._waiting, range(_MAX_CHUNK_FRAMES, len(self._waiting), _MAX_CHUNK_FRAMES))
         run = partial(self._network.run, self._state)
         samples = np.concatenate([*(run(False, mel=chunk) for chunk in chunks), run(last, mel=final)]).ravel()
-        heard = samples[self._unheard :]
+        heard = checked_numbers(samples)[self._unheard :]  # here, since trimming could take damage for silence
         self._waiting, self._delay = mel[:0], 0
         self._unheard -= len(samples) - len(heard)
         return heard

@@ -14,6 +14,7 @@ from alento.families.vieneu.guard import Expectation, count_bursts
 from alento.families.vieneu.language_model import Decoding, Repetition
 from alento.families.vieneu.options import VieNeuOptions
 from alento.families.vieneu.tokenizer import Tokenizer
+from alento.nn.sampling import checked_numbers
 from alento.voices.contents import Packaged
 
 LANGUAGES = ("vi", "en")
@@ -112,7 +113,7 @@ class VieNeuTake:
     def _decode_block(self) -> bool:
         """Run the codec on the next block of frames. Returns whether there was one."""
         if frames := self.decoding.frames[self._decoded_frames : self._decoded_frames + self._block_frames]:
-            self._blocks.append(self._decoder.decode(np.array(frames), self._caches))
+            self._blocks.append(checked_numbers(self._decoder.decode(np.array(frames), self._caches)))
             self._decoded_frames += len(frames)
         return bool(frames)
 
