@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from alento.errors import ModelError
 
@@ -44,28 +45,31 @@ class Repo:
         return self.on_disk(files) or self._download(files)
 
     def on_disk(self, files: Sequence[str]) -> Path | None:
-        # The cache's layout is documented, and reading it spares every start the import of an HTTP client.
-        from huggingface_hub.constants import HF_HUB_CACHE
-
-        root = Path(HF_HUB_CACHE) / f"models--{self.id.replace('/', '--')}"
+        root = self._folder()
         ref = root / "refs" / (self.revision or "main")
         snapshots = [root / "snapshots" / (ref.read_text().strip() if ref.is_file() else ref.name)]
         if self.revision is None:
             snapshots += sorted(root.glob("snapshots/*"))
         return next((folder for folder in snapshots if all((folder / f).is_file() for f in files)), None)
 
+    def _folder(self) -> Path:
+        # The cache's layout is documented, and reading it spares every start the import of an HTTP client.
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        return Path(HF_HUB_CACHE) / f"models--{self.id.replace('/', '--')}"
+
     def _download(self, files: Sequence[str]) -> Path:
-        from huggingface_hub import hf_hub_download
+        from alento.checkpoints.download import download_file
 
         log.info("Downloading from %s", self.id)
         revision = self.revision
         for name in files:
             try:
-                path = Path(hf_hub_download(self.id, name, revision=revision, tqdm_class=_progress_bar(name)))
+                path = download_file(self.id, self._folder(), name, revision, partial(_report, name))
             except Exception as error:  # the client lets its transport's own errors through
                 raise ModelError(
                     f"cannot download {name} of {self.id} ({_cause(error)}); "
-                    "get the model's files another way and pass their folder with --model FOLDER"
+                    "try again, or get the model's files another way and pass their folder with --model FOLDER"
                 ) from error
             finally:
                 _watcher.get()(None)
@@ -74,24 +78,8 @@ class Repo:
         return folder
 
 
-def _progress_bar(file: str) -> Any:
-    """The hub client's own, which also tells the watcher."""
-    from huggingface_hub.utils.tqdm import tqdm
-
-    watcher = _watcher.get()  # here, since the client may call from threads of its own
-
-    class Bar(tqdm):
-        def __init__(self, **settings: Any) -> None:
-            super().__init__(**settings)  # type: ignore[no-untyped-call]
-            self._done = settings.get("initial", 0)  # a bar that is not drawn does not count
-            watcher(Download(file, self._done, self.total))
-
-        def update(self, n: float | None = 1) -> Any:
-            self._done += int(n or 0)
-            watcher(Download(file, self._done, self.total))
-            return super().update(n)
-
-    return Bar
+def _report(file: str, done: int, total: int) -> None:
+    _watcher.get()(Download(file, done, total))
 
 
 def _cause(error: BaseException) -> str:

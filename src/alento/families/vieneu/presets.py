@@ -12,7 +12,7 @@ from alento.families.vieneu.checkpoint import REPO
 from alento.voices.contents import Packaged
 from alento.voices.packaged import CODES_FILE, EMBEDDING_FILE, read_packaged
 
-_REPO, _FOLDER, _MANIFEST = replace(REPO, revision=None), "gguf/voices", "manifest.json"  # no revision is known
+_FOLDER, _MANIFEST = "gguf/voices", "manifest.json"
 
 # So that a name can choose the model without asking the hub. The manifest has the last word.
 PRESETS = (
@@ -33,13 +33,18 @@ def names_preset(name: str) -> bool:
     return _slug(name) in PRESETS
 
 
+def _fetch(files: list[str]) -> Path:
+    """From the model's own revision. Those of another that are on disk already stay in use, so no voice changes."""
+    return (REPO.on_disk(files) or replace(REPO, revision=None).on_disk(files) or REPO.fetch(files)) / _FOLDER
+
+
 def load_preset(source: Path | Repo, name: str | None) -> Packaged | None:
     """By id or name; None is the default. A model's folder may bring its own. Returns None for a file's name."""
     if name is not None and not re.fullmatch(r"\w+", _slug(name)):
         return None
     own = [source / "voices", source / _FOLDER] if isinstance(source, Path) else []
     local = next((folder for folder in own if (folder / _MANIFEST).is_file()), None)
-    path = (local or _REPO.fetch([f"{_FOLDER}/{_MANIFEST}"]) / _FOLDER) / _MANIFEST
+    path = (local or _fetch([f"{_FOLDER}/{_MANIFEST}"])) / _MANIFEST
     manifest = read_config(path)
     try:
         names = {entry["id"]: entry["name"] for entry in manifest["voices"] if re.fullmatch(r"[\w-]+", entry["id"])}
@@ -51,4 +56,4 @@ def load_preset(source: Path | Repo, name: str | None) -> Packaged | None:
         raise InputError(f"there is no file, saved voice or preset called {name!r}; the presets are {', '.join(names)}")
     files = [f"{_FOLDER}/{found}/{file}" for file in (CODES_FILE, EMBEDDING_FILE)]
     local = local if local and (local / found).is_dir() else None  # a folder may hold only some that it lists
-    return read_packaged((local or _REPO.fetch(files) / _FOLDER) / found, names[found])
+    return read_packaged((local or _fetch(files)) / found, names[found])
