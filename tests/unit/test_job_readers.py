@@ -101,3 +101,24 @@ def test_rows_as_people_save_them(name, text):
 def test_a_bad_row_keeps_its_line_number_and_spares_the_rest():
     rows = read_rows('id,text\na,"Two\nlines."\nb,Yes, please.\nc,"Say "no" now"\nd,Fine.', "a.csv")
     assert [(row.number, bool(row.fault)) for row in rows] == [(2, False), (4, True), (5, True), (6, False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "texts"),
+    [
+        (
+            "r.tsv",
+            'a\t"Hello, she said.\nb\tTwo.\nc\tThe end."\nd\tFour.',
+            ['"Hello, she said.', "Two.", 'The end."', "Four."],
+        ),
+        ("r.tsv", 'a\t"Hello, she said.\nb\tTwo.\nc\tThree.\n', ['"Hello, she said.', "Two.", "Three."]),
+        ("r.tsv", 'a\t"Hello," she said.\n', ['"Hello," she said.']),
+        ("r.tsv", 'a\t"She said ""no"",\nand left."\r\nb\t"One\ttab."\r\n', ['She said "no",\nand left.', "One\ttab."]),
+        ("r.csv", 'a,"Hello, she said.\nb,Two.\nc,"Three, then."\n', ["", "Two.", "Three, then."]),
+    ],
+)
+def test_a_stray_quote_never_takes_other_rows_with_it(name, table, texts):
+    rows = read_rows(("id\ttext\n" if name == "r.tsv" else "id,text\n") + table, name)
+    assert [row.text for row in rows] == texts
+    assert [bool(row.fault) for row in rows] == [not text for text in texts]
+    assert rows[-1].number == 1 + len(table.strip().splitlines())

@@ -53,29 +53,48 @@ def _from_json(number: int, line: str) -> Row:
 
 def _table(lines: list[str], name: str) -> Iterator[Row]:
     start, delimiter, header = _header(lines, name)
-    reader, number = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True), start + 1
     width = 1 + max(index for index, column in enumerate(header) if column)
-    while True:
+    records = _tsv_records(lines, start, width) if delimiter == "\t" else _csv_records(lines, start, delimiter)
+    for number, cells in records:
+        if cells is None:
+            yield _bad(number, 'its quotes do not match; put quotes round the whole cell, and write "" for " inside it')
+        elif any(map(str.strip, cells[width:])):
+            yield _bad(number, f"it has more cells than the header; put quotes round text with {delimiter!r}")
+        elif any(map(str.strip, cells)) and list(map(_key, cells)) != header:
+            yield _row(number, {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column})
+
+
+def _csv_records(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Each record's line number and its cells. Quotes that do not match give None, and spoil that line alone."""
+    while at < len(lines):
+        rest = (lines[index] for index in range(at, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            if (cells := next(reader, None)) is None:
-                return
-        except csv.Error as error:
-            yield _bad(
-                number, f'its quotes do not match ({error}), up to line {start + reader.line_num}; write "" for "'
-            )
-        else:
-            if any(map(str.strip, cells[width:])):
-                yield _bad(number, f"it has more cells than the header; put quotes round text with {delimiter!r}")
-            elif any(map(str.strip, cells)) and list(map(_key, cells)) != header:
-                yield _row(
-                    number, {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
-                )
-        number = start + reader.line_num + 1
+            cells: list[str] | None = next(reader)
+        except csv.Error:
+            cells = None
+        yield at + 1, cells
+        at += 1 if cells is None else reader.line_num
+
+
+def _tsv_records(lines: list[str], at: int, width: int) -> Iterator[tuple[int, list[str] | None]]:
+    """A TSV needs no quoting, so a quote is text unless the whole cell is quoted as spreadsheets do it.
+
+    Such a cell may hold tabs or line ends, but not both: then a stray quote has met another in a later row.
+    """
+    quoted = r'(?:[^"\n]|"")*+' + (r'|(?:[^"\t]|"")*+' if width > 1 else "")
+    cells, number = list[str](), at + 1
+    for cell in re.finditer(rf'(?: *+"({quoted})" *+|([^\t\n]*+))([\t\n])', "".join(lines[at:]) + "\n"):
+        cells.append(cell[2] if cell[1] is None else cell[1].replace('""', '"'))
+        at += cell[0].count("\n")
+        if cell[3] == "\n":
+            yield number, cells
+            cells, number = [], at + 1
 
 
 def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
-        for delimiter in _DELIMITERS:
+        for delimiter in "\t" * name.lower().endswith(".tsv") + _DELIMITERS:
             header = [
                 _key(cell) for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
             ]
