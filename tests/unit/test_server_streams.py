@@ -86,3 +86,13 @@ def test_wyoming_says_a_stream_once(server):
 def test_wyoming_closes_after_an_error(server):
     (error,) = server.wyoming(Synthesize("Hi.", SynthesizeVoice("nobody")), until="audio-stop")
     assert (error.type, "nobody" in error.data["text"]) == ("error", True)
+
+
+def test_a_recording_that_is_not_base64_is_an_error_and_the_connection_goes_on(server):
+    with server.socket() as socket:
+        send(socket, "start", voice_ref={"type": "base64", "data": "abc"})
+        send(socket, "end", text="Hello.")
+        assert "not base64" in reply(socket)[1]["error"]["message"]
+        send(socket, "start", voice="me")
+        send(socket, "end", text="Hello.")
+        assert reply(socket)[1]["type"] == "done"

@@ -5,6 +5,7 @@ from functools import partial
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
+from alento.errors import AlentoError
 from alento.server.errors import ApiError, as_api_error
 from alento.server.fragments import Fragments
 from alento.server.replies import ReplyQueue
@@ -34,7 +35,7 @@ class _Connection:
             while (frame := await self._socket.receive())["type"] == "websocket.receive":
                 try:
                     await self._handle(SocketMessage.model_validate_json(frame.get("text") or frame.get("bytes") or ""))
-                except (ValidationError, ApiError) as error:
+                except (ValidationError, AlentoError) as error:
                     await self._socket.send_json({"type": "error", **as_api_error(error).body})
         except WebSocketDisconnect:
             return
