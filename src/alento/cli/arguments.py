@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from alento.engines import ENGINES, PRECISIONS, Runtime
 from alento.errors import InputError
+from alento.files import is_same_file
 from alento.internal import InternalModel
 from alento.parsing import parse_value
 from alento.synthesis.loading import FAMILIES
@@ -82,14 +83,22 @@ def add_speaking_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options(arguments: argparse.Namespace) -> dict[str, Any]:
-    flags = {name: getattr(arguments, name) for name in ("language", "seed", "speed", "pronunciations")}
+    flags = {name: getattr(arguments, name) for name in ("language", "seed", "speed")}
+    flags["pronunciations"] = None if arguments.pronunciations is None else dict(arguments.pronunciations)
     return flags | dict(arguments.set)
 
 
-def protect_recording(voice: str | None, out: Path) -> None:
-    recording = Path(voice or "").expanduser()
-    if out.exists() and recording.is_file() and out.samefile(recording):
-        raise InputError(f"--out would overwrite the voice's own recording, {out}; choose another name")
+def protect_inputs(arguments: argparse.Namespace, *outputs: Path | None) -> None:
+    """Refuse an output that is one of the command's own input files, under any name."""
+    inputs = {
+        "the voice's own recording": arguments.voice,
+        "the text": arguments.file,
+        "the pronunciations": getattr(arguments.pronunciations, "path", None),
+    }
+    for role, source in inputs.items():
+        for out in filter(None, outputs):
+            if source and is_same_file(Path(source).expanduser(), out):
+                raise InputError(f"writing {out} would overwrite {role}; choose another name")
 
 
 def add_text_arguments(parser: argparse.ArgumentParser) -> None:
@@ -115,9 +124,15 @@ def add_pronunciations_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _pronunciations(path: str) -> dict[str, str]:
+class _PronunciationsFile(dict[str, str]):
+    def __init__(self, path: Path) -> None:
+        super().__init__(read_pronunciations(path))
+        self.path = path
+
+
+def _pronunciations(path: str) -> _PronunciationsFile:
     try:
-        return read_pronunciations(Path(path).expanduser())
+        return _PronunciationsFile(Path(path).expanduser())
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
 

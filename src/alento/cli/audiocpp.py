@@ -11,6 +11,7 @@ from alento.cli import arguments as shared
 from alento.cli.console import say
 from alento.cli.convert import describe
 from alento.errors import InputError
+from alento.files import is_same_file
 
 if TYPE_CHECKING:
     from alento.audiocpp.batches import CliRequest
@@ -158,8 +159,11 @@ def _check_outputs(arguments: argparse.Namespace, batch: "list[CliRequest] | Non
         raise InputError("in a batch, --out and --batch-merge-audio concat go together; give both or neither")
     voices = {request.voice.resolve() for request in batch or [single] if isinstance(request.voice, Path)}
     written = [arguments.out, *(arguments.out_dir / f"{one.id}.wav" for one in batch or () if arguments.out_dir)]
-    if clash := next((path for path in written if path and path.resolve() in voices), None):
-        raise InputError(f"the speech would overwrite the voice's own recording, {clash}; choose another place")
+    for path in filter(None, [*written, arguments.batch_manifest_out]):
+        if path.resolve() in voices:
+            raise InputError(f"the speech would overwrite the voice's own recording, {path}; choose another place")
+        if any(is_same_file(text, path) for text in (arguments.request_sequence, arguments.batch_text_file) if text):
+            raise InputError(f"writing {path} would overwrite the requests; choose another place")
 
 
 def _pair(text: str) -> tuple[str, str]:

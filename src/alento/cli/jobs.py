@@ -81,6 +81,7 @@ def _book(arguments: argparse.Namespace) -> None:
     out, file = _audio_out(arguments, ".m4b"), arguments.file
     if arguments.captions:
         check_captions(arguments.captions)
+        shared.protect_inputs(arguments, arguments.captions)
     book = read_epub(file) if file.suffix.lower() == ".epub" else read_manuscript(_text(arguments), file.stem)
     book = replace(book, title=arguments.title or book.title, author=arguments.author or book.author)
     text = "".join(checked(f"{paragraph} " for chapter in book.chapters for paragraph in chapter.paragraphs))
@@ -110,8 +111,7 @@ def _batch(arguments: argparse.Namespace) -> None:
 
     rows = read_rows(_text(arguments), str(arguments.file))
     out = (arguments.out or arguments.file.with_suffix(".audio")).expanduser()
-    if (out / MANIFEST).resolve() == arguments.file.resolve():
-        raise InputError(f"the manifest would overwrite {arguments.file}; choose another --out")
+    shared.protect_inputs(arguments, out / MANIFEST)
     planner, job = _begin(arguments, out / ".pieces")
     options = shared.options(arguments)
     if plain := next((row for row in rows if not (row.voice or row.fault or row.extras or row.options)), None):
@@ -133,7 +133,7 @@ def _text(arguments: argparse.Namespace) -> str:
 def _audio_out(arguments: argparse.Namespace, suffix: str) -> Path:
     out: Path = (arguments.out or arguments.file.with_suffix(suffix)).expanduser()
     format_for(out)
-    shared.protect_recording(arguments.voice, out)
+    shared.protect_inputs(arguments, out)
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; make it, or choose another --out")
     return out

@@ -70,7 +70,7 @@ def _destination(arguments: argparse.Namespace) -> Callable[[Iterable[Audio]], N
         return partial(_to_standard_output, arguments.stream)
     path = Path(arguments.out).expanduser()
     format_for(path)
-    shared.protect_recording(arguments.voice, path)
+    shared.protect_inputs(arguments, path)
     return partial(save_chunks, path=path)
 
 

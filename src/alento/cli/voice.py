@@ -217,3 +217,5 @@ def _remove(arguments: argparse.Namespace) -> None:
         print(f"Removed {arguments.name}. Its file is now {kept}: import it to undo this, or delete it.")
     else:
         print(f"Deleted {arguments.name}.")
+        for path in Library().removed_versions(arguments.name):
+            print(f"An earlier voice of that name is still at {path}; delete that file too if you want it gone.")

@@ -1,6 +1,5 @@
 """Saved voices: a folder of `NAME.voice` files. Nothing here destroys a recording unless told to."""
 
-import re
 import shutil
 import time
 import unicodedata
@@ -9,18 +8,26 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+import regex
+
 from alento.errors import InputError
 from alento.files import voices_folder
 from alento.voices.archive import SUFFIX, read_archive, write_archive
 from alento.voices.contents import Contents
 from alento.voices.states import delete_state
 
-_NAME = re.compile(r"\w([\w .'-]{0,58}\w)?")
+_NAME = regex.compile(r"\w([\w .'-]{0,58}\w)?")  # unlike `re`, it counts combining marks as parts of a word
+_REMOVED = "removed"
+
+
+def _normalised(name: str) -> str:
+    """Phones type a curly apostrophe where keyboards type a straight one."""
+    return unicodedata.normalize("NFC", name).replace("’", "'")
 
 
 def _key(name: str) -> str:
     """Names that differ only in case or in how accents are encoded are one name, as on many disks."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return _normalised(name).casefold()
 
 
 class Library:
@@ -46,7 +53,7 @@ class Library:
 
     def check_name(self, name: str, *, replace: bool) -> str:
         """The name as it will be stored."""
-        name = unicodedata.normalize("NFC", name)
+        name = _normalised(name)
         if not _NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot name a voice; use up to 60 letters, digits, spaces and hyphens")
         if not replace and self.find(name):
@@ -72,6 +79,13 @@ class Library:
                 return None
             return path.rename(self._place_for_removed(path))
 
+    def removed_versions(self, name: str) -> list[Path]:
+        """Files that were set aside under this name. They may hold other recordings, so they are never deleted here."""
+        pattern = regex.compile(rf"{regex.escape(_key(name))} \d{{4}}-\d\d-\d\d \d+")
+        return sorted(
+            path for path in (self.folder / _REMOVED).glob(f"*{SUFFIX}") if pattern.fullmatch(_key(path.stem))
+        )
+
     def refresh(self, path: Path, contents: Contents) -> None:
         """Keep newly derived data for next time, provided that the file still holds the same source."""
         with suppress(InputError), self._locked():  # it is only a cache, and the library may be read-only
@@ -81,7 +95,7 @@ class Library:
                 write_archive(stored, path)
 
     def _place_for_removed(self, path: Path) -> Path:
-        (folder := self.folder / "removed").mkdir(exist_ok=True)
+        (folder := self.folder / _REMOVED).mkdir(exist_ok=True)
         places = (folder / f"{path.stem} {time.strftime('%Y-%m-%d')} {n}{SUFFIX}" for n in count(1))
         return next(place for place in places if not place.exists())
 
@@ -92,6 +106,8 @@ class Library:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock"):
+                for draft in self.folder.glob(".*.partial"):  # of a writer that was killed; it may hold a recording
+                    draft.unlink()
                 yield
         except OSError as error:
             remedy = "fix that, or set ALENTO_VOICES to another folder"

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from alento.caching import LruCache
 from alento.checkpoints.identity import file_version
-from alento.errors import InputError
+from alento.errors import InputError, warn
 from alento.voices.archive import is_archive, read_archive
 from alento.voices.contents import MAX_RECORDING_BYTES, Contents, Recording
 from alento.voices.library import Library
@@ -52,6 +52,8 @@ def resolve_voice(source: AnyVoice, *, name_may_be_path: bool = True, cache: Voi
         case Recording() as recording:
             return _cached(cache, recording.sha256, lambda: LoadedVoice(Contents(recording)))
         case str() if saved := Library().find(source):
+            if name_may_be_path and _means_the_file(source):
+                return _read(Path(source), cache)
             return _read(saved, cache, library_path=saved)
         case str():
             return (_read(Path(source).expanduser(), cache) if name_may_be_path else None) or PresetName(source)
@@ -70,6 +72,17 @@ def recording_of(voice: ResolvedVoice) -> Recording | None:
 
 def no_such_voice(name: str | os.PathLike[str]) -> InputError:
     return InputError(f"there is no file, saved voice or preset called {str(name)!r}; {Library().summary()}")
+
+
+def _means_the_file(name: str) -> bool:
+    """Of a saved voice's name that may also be a file's. It means the file if it has an ending, as `me.wav` has."""
+    if not Path(name).is_file():
+        return False
+    if Path(name).suffix:
+        warn(f"{name!r} is both a file and a saved voice, and the file is used; rename the file to use the saved voice")
+    else:
+        warn(f"{name!r} is both a file and a saved voice, and the saved voice is used; write ./{name} to use the file")
+    return bool(Path(name).suffix)
 
 
 def _read(path: Path, cache: VoiceCache | None, library_path: Path | None = None) -> LoadedVoice | None:

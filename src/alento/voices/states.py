@@ -33,7 +33,8 @@ def save_state(voice_path: Path, key: str, arrays: Arrays) -> None:
 
 
 def delete_state(voice_path: Path) -> None:
-    _path(voice_path).unlink(missing_ok=True)
+    for path in [_path(voice_path), *_path(voice_path).parent.glob(".*.partial")]:  # which a killed writer leaves
+        path.unlink(missing_ok=True)
 
 
 def _path(voice_path: Path) -> Path:

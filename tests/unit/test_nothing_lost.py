@@ -1,0 +1,74 @@
+"""No input is overwritten, no voice is taken for another, and a voice that is deleted is gone."""
+
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from alento import Audio
+from alento.voices.archive import read_archive
+from tests.standins.speech import babble
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "speak --file t.txt --out link.wav",
+        "speak --file t.txt --out hard.wav",
+        "speak --file link.wav --out link.wav",
+        "speak Hi. --pronunciations t.txt --out link.wav",
+        "book t.txt --out link.wav",
+        "book link.srt --out new.wav --captions link.srt",
+        "book t.txt --out new.wav --captions link.srt",
+        "audiocpp --task tts --batch-text-file t.txt --batch-merge-audio concat --out link.wav",
+        "audiocpp --task tts --batch-text-file t.txt --batch-manifest-out t.txt",
+    ],
+)
+def test_an_output_never_overwrites_an_input(cli, tiny_sopro, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (text := tmp_path / "t.txt").write_text("Hello = there")
+    for name in ("link.wav", "link.srt"):
+        (tmp_path / name).symlink_to(text)
+    (tmp_path / "hard.wav").hardlink_to(text)
+    status, _, complaint = cli(*command.split(), "--model", tiny_sopro)
+    assert (status, text.read_text()) == (1, "Hello = there") and "would overwrite" in complaint
+
+
+@pytest.mark.parametrize("name", ["अनिता", "สมศักดิ์", "น้ำ", "D’Arcy"])
+def test_a_name_may_be_in_any_script(cli, tiny_sopro, clip, name):
+    assert cli("voice", "add", name, clip, "--model", tiny_sopro)[0] == 0
+    assert cli("voice", "show", name)[0] == cli("voice", "show", name.replace("’", "'"))[0] == 0
+
+
+@pytest.mark.filterwarnings("default::alento.AlentoWarning")
+@pytest.mark.parametrize(("name", "means_the_file"), [("me.wav", True), ("me", False)])
+def test_a_name_that_is_also_a_file_gets_a_notice(
+    cli, tiny_sopro, clip, library, tmp_path, monkeypatch, name, means_the_file
+):
+    monkeypatch.chdir(tmp_path)
+    Audio(babble(3, seed=5), 24_000).save(other := tmp_path / "other.wav")
+    assert cli("voice", "add", name, other, "--model", tiny_sopro)[0] == 0
+    shutil.copy(clip, name)
+    assert "both a file and a saved voice" in cli("voice", "add", "ana", name, "--model", tiny_sopro)[2]
+    assert read_archive(library / "ana.voice").source.data == (clip if means_the_file else other).read_bytes()
+
+
+KILLED_WHILE_WRITING = """
+import os, signal, sys, alento.cli
+os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+alento.cli.main(sys.argv[1:])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGKILL")
+def test_deleting_for_ever_leaves_no_copy_that_it_does_not_name(cli, sopro, tiny_sopro, clip, library):
+    sopro.voice(clip)  # so that the cache is complete, and the first file to be written is the voice's
+    add = ["voice", "add", "ana", clip, "--model", tiny_sopro]
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, *add]).returncode == -signal.SIGKILL
+    assert list(library.glob(".*.partial"))
+    assert cli(*add)[0] == cli(*add, "--replace")[0] == 0
+    report = cli("voice", "remove", "ana", "--forever")[1]
+    (left,) = (path for path in library.rglob("*") if path.is_file() and path.stat().st_size)
+    assert str(left) in report
