@@ -1,6 +1,7 @@
 """Admission, batching, deadlines and cancelling, with a family that follows a script."""
 
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -124,6 +125,14 @@ def test_a_request_that_waits_for_the_cores_can_be_cancelled(threads):
     assert isinstance(waiting.exception(10), Cancelled)
     family.gate.release(20)
     assert busy.result() and family.calls == [("prefill", "ab"), ("step", "ab")]
+
+
+def test_a_cancelled_request_lets_go_of_its_take_though_its_error_is_kept():
+    scheduler, family, cancelled, takes = Scheduler(1), ScriptedFamily(), threading.Event(), weakref.WeakSet()
+    family.prefill = lambda rows: (takes.update(rows), scheduler.cancel(cancelled))
+    with pytest.raises(Cancelled) as kept:
+        list(scheduler.stream(family.request("abc"), cancelled))
+    assert kept.value.__traceback__ and len(family.segments) == 1 and not takes
 
 
 def test_a_step_that_breaks_off_never_gives_another_request_wrong_audio(threads):

@@ -20,7 +20,7 @@ from typing import TypeAlias
 from alento.audio.audio import Audio
 from alento.engines.cores import usable_cores
 from alento.errors import AlentoError, ModelError
-from alento.families.protocol import Family
+from alento.families.protocol import Family, Take
 from alento.synthesis.request import Request, Steps, Task
 
 # How far ahead of their listeners streams may get before another request is served.
@@ -103,13 +103,18 @@ class Scheduler:
     ) -> Generator[Output, None, None]:
         """The outputs of many requests, interleaved. The next request is drawn whenever the batch has room."""
         client, waiting = _Client(cancelled or threading.Event()), iter(requests)
-        while True:
-            while _has_room(client.active) and (request := next(waiting, None)):
-                client.active.append(active := _Active(request, request.steps()))
-                yield from self._advance(client, active, None)
-            if not client.active:
-                return
-            yield from self._advance(client, *self._serve(client))
+        try:
+            while True:
+                while _has_room(client.active) and (request := next(waiting, None)):
+                    client.active.append(active := _Active(request, request.steps()))
+                    yield from self._advance(client, active, None)
+                if not client.active:
+                    return
+                yield from self._advance(client, *self._serve(client))
+        finally:
+            for active in client.active:  # a traceback may keep these alive, and their caches must not wait for it
+                active.steps.close()
+                vars(active).pop("task", None)
 
     def cancel(self, cancelled: threading.Event) -> None:
         """From any thread: the call that was given this event raises `Cancelled` before its next unit of work."""
@@ -180,25 +185,25 @@ class Scheduler:
         own = [one for one in client.active if one.can_step(family)]
         others = self._borrow_rows(family, len(own))
         try:
-            family.step([one.task.take for one in [*own, *others]])
+            family.step([*(one.task.take for one in own), *(take for take, _ in others.values())])
         except BaseException:
             for one in others:
                 one.interrupted = True
             raise
         finally:
             with self._changed:
-                for other in others.values():
+                for _, other in others.values():
                     other.is_batched = False
 
-    def _borrow_rows(self, family: Family, own: int) -> dict[_Active, _Client]:
+    def _borrow_rows(self, family: Family, own: int) -> dict[_Active, tuple[Take, _Client]]:
         """Rows of waiting clients, the most urgent first. If other cores can run batches too, they get their share."""
         with self._changed:
             idle = sorted((other for other in self._clients if not other.cores and not other.is_batched), key=_deadline)
-            rows = [(one, other) for other in idle for one in other.active if one.can_step(family)]
+            rows = [(one, (one.task.take, other)) for other in idle for one in other.active if one.can_step(family)]
             batches = max(1, self._cores // family.threads)
             size = min(family.batch_size, -(-(own + len(rows)) // batches))
             borrowed = dict(rows[: max(0, size - own)])
-            for other in borrowed.values():
+            for _, other in borrowed.values():
                 other.is_batched = True
             return borrowed
 
