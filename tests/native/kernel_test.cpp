@@ -21,6 +21,7 @@ void* operator new(size_t size, std::align_val_t to) { return ++allocations, std
 void* operator new[](size_t size, std::align_val_t to) { return operator new(size, to); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t, std::align_val_t) noexcept { std::free(memory); }
 void operator delete[](void* memory, std::align_val_t) noexcept { std::free(memory); }
 
 namespace {
@@ -239,18 +240,21 @@ void test_frames(Machine& shared) {
     constexpr int kWidth = 40, kCodes = 70, kRows = 75, kFrames = 40, kBatch = 7;
     std::deque<Linear> maps;
     const auto map = [&](int inputs, int outputs) {
-        return maps.emplace_back(shared.kernel, inputs, outputs, Format::int8).matrix;
+        Matrix matrix = maps.emplace_back(shared.kernel, inputs, outputs, Format::int8).matrix;
+        matrix.bias = nullptr;  // which would drown the input
+        return matrix;
     };
     const Block blocks[] = {{map(kWidth, 96), map(64, kWidth), map(kWidth, 100), map(50, kWidth), nullptr, nullptr}};
-    const auto vectors = random_floats(9 * kWidth, 0.5, 0.1), x = random_floats(2 * kCodes * kWidth);
+    const auto vectors = random_floats(9 * kWidth, 1.5, 0.1), x = random_floats(2 * kCodes * kWidth);
     const Stack stack{blocks, x.data(), {}, {}, 1, kWidth, 4, 1, 16, 9, Unary::swiglu, 1e-5f, true, false, false, true};
     const Matrix heads[] = {map(kWidth, 5), map(kWidth, kCodes), map(kWidth, kCodes)};
     const FrameModel model{&stack, &stack, vectors.data(), vectors.data(), heads, x.data(), x.data(), x.data(), 2};
     const std::vector<float> penalties(2 * kCodes, 1.1f);
     const double draws[] = {0.3, 0.9};
 
+    // The high temperature makes the draws land on middling codes, whose order shows any change in the logits.
     const auto row = [&](Cache& cache, int at, int rows, int64_t* result) {
-        return FrameRow{{&x[at * kWidth], &cache, rows, 1}, penalties.data(), draws, result, {1, 0.9, 20}};
+        return FrameRow{{&x[at * kWidth], &cache, rows, 1}, penalties.data(), draws, result, {100, 0.9, 20}};
     };
     const auto step = [&](Machine& machine, std::span<const FrameRow> rows) {
         Context context(machine);
