@@ -40,4 +40,6 @@ def measure(scratch, folder, clip, repeats):
         runs = [page.evaluate(_SPEAK, TEXT) for _ in range(repeats)]
     first, factor = map(statistics.median, zip(*runs, strict=True))
     row = [f"{size / 1e6:.0f} MB", f"{start:.0f} s", f"{1000 * first:.0f} ms", f"{factor:.2f}"]
-    print_table("Sopro in the browser", ["Download", "Loading and a new voice", "First audio", "Real-time factor"], [row])
+    print_table(
+        "Sopro in the browser", ["Download", "Loading and a new voice", "First audio", "Real-time factor"], [row]
+    )
