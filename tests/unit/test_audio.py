@@ -1,4 +1,5 @@
 import io
+import subprocess
 import sys
 import types
 import wave
@@ -95,3 +96,22 @@ def test_a_tag_that_is_not_utf8_is_no_obstacle(clip):
     body = wav[8:at] + b"LIST" + len(title).to_bytes(4, "little") + title + wav[at:]
     samples, rate = decode_mono(b"RIFF" + len(body).to_bytes(4, "little") + body, "old.wav", 60)
     assert len(samples) == 5 * rate
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the threads are counted in /proc")
+def test_ffmpeg_leaves_no_threads_for_a_forked_child_to_wait_for():
+    script = """
+import gc, io, os, numpy as np
+from alento.audio.decode import decode_mono
+from alento.audio.encode import FORMATS, encoder
+from alento.audio.tempo import change_tempo
+gc.disable()
+samples, before = np.ones(24_000, np.float32), set(os.listdir("/proc/self/task"))
+for format in ("wav", "mp3", "opus", "flac"):
+    with encoder(file := io.BytesIO(), FORMATS[format]) as write:
+        write(samples, 24_000)
+    decode_mono(file.getvalue(), format, 1)
+list(change_tempo([samples], 24_000, 1.5))
+print(len(set(os.listdir("/proc/self/task")) - before))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

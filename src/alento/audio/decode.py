@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from alento.arrays import Floats
+from alento.audio.encode import FILTER_THREADS
 from alento.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,7 +66,9 @@ def _as_floats(frames: Iterator["av.AudioFrame"], name: str) -> Iterator["av.Aud
             if not MIN_RATE <= frame.sample_rate <= MAX_RATE:
                 raise InputError(f"{name} has a sample rate outside {MIN_RATE} to {MAX_RATE} Hz; export it at 48000 Hz")
             first = first or frame
-            resampler = resampler or av.AudioResampler("fltp", first.layout, first.sample_rate, _PIECE_SAMPLES)
+            resampler = resampler or av.AudioResampler(
+                "fltp", first.layout, first.sample_rate, _PIECE_SAMPLES, threads=FILTER_THREADS
+            )
             frame.pts = None
             yield from resampler.resample(frame)
         yield from resampler.resample(None) if resampler else ()

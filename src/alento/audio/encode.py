@@ -15,6 +15,10 @@ from alento.errors import InputError
 if TYPE_CHECKING:
     import av
 
+# For every FFmpeg filter graph. Audio filters gain nothing from more, and PyAV leaves its graphs to the garbage
+# collector, so a forked child could be the one to free them, and would wait for threads that it does not have.
+FILTER_THREADS = 1
+
 
 @dataclass(frozen=True)
 class Format:
@@ -93,7 +97,8 @@ def encoder(sink: BinaryIO, format: Format, labels: Labels | None = None) -> Ite
             frame = to_frame(samples, rate)
             if not container.streams:
                 added = container.add_stream(format.codec, format.rate or rate, layout=frame.layout.name)
-                cast("av.AudioStream", added).codec_context.bit_rate = format.bits_per_second * samples.ndim
+                codec = cast("av.AudioStream", added).codec_context
+                codec.bit_rate, codec.thread_count = format.bits_per_second * samples.ndim, FILTER_THREADS
             container.mux(container.streams.audio[0].encode(frame))
 
         yield write
