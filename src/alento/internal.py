@@ -15,7 +15,7 @@ from alento.errors import Report, warn
 from alento.findings import FamilyChecks, Finding
 from alento.model import Model
 from alento.synthesis.loading import family_checks, load_family
-from alento.synthesis.preparation import VOICE_SETTINGS, default_voice_language, prepare_voice, without_voice_settings
+from alento.synthesis.preparation import VOICE_SETTINGS, prepare_request_voice, prepare_voice, without_voice_settings
 from alento.synthesis.request import Progress, Request
 from alento.synthesis.scheduler import SCHEDULER, Cancelled, Output
 from alento.voices.contents import Contents, Packaged
@@ -73,10 +73,12 @@ class InternalModel(Model):
         """Like `voice`, but warnings about the recording go to `report`."""
         return prepare_voice(self._family, source, report=report, **settings)
 
-    def prepare_request_voice(self, source: AnyVoice, options: Mapping[str, object], report: Report = warn) -> Contents:
-        """Prepare a voice with the voice settings that are among a request's options."""
+    def prepare_request_voice(
+        self, source: AnyVoice, options: Mapping[str, object], text: str = "", report: Report = warn
+    ) -> Contents:
+        """Prepare a voice with the voice settings among a request's options. `text` may choose a default voice."""
         settings = {name: options.get(name) for name in VOICE_SETTINGS}
-        return self.prepare_voice(source, report, language=default_voice_language(source, options), **settings)
+        return prepare_request_voice(self._family, source, options, text, report, **settings)
 
     def check_options(self, voice: Contents, options: Mapping[str, object]) -> CheckedOptions:
         """Raise `InputError` if `request` would refuse these options."""

@@ -10,12 +10,14 @@ from alento.errors import AlentoError, InputError
 from alento.families.options import Options
 from alento.families.protocol import Family
 from alento.synthesis.loading import load_family
-from alento.synthesis.preparation import default_voice_language, prepare_voice
+from alento.synthesis.preparation import prepare_request_voice, prepare_voice
 from alento.synthesis.request import Request
 from alento.synthesis.scheduler import SCHEDULER
+from alento.text.languages import peek_opening
 from alento.text.passages import Reader
 from alento.text.pronunciations import Pronunciations
 from alento.text.spoken import LANGUAGES
+from alento.text.words import checked
 from alento.voices.resolver import VoiceSource
 from alento.voices.voice import Voice
 
@@ -92,7 +94,18 @@ class Model:
         self, text: str | Iterable[str], voice: VoiceSource | None = None, **options: object
     ) -> Generator[Audio, None, None]:
         """Say the text chunk by chunk, starting at once. Closing the generator stops the work."""
+        is_fragments = isinstance(text, Iterable) and not isinstance(text, str | bytes)
+        if is_fragments and voice is None and not options.get("language") and len(self._family.default_languages) > 1:
+            Options().updated(options)  # so that a mistake shows now, though the voice must wait for the text
+            return self._stream_in_detected_voice(text, options)
         return SCHEDULER.stream(self._request(text, voice, options, streaming=True))
+
+    def _stream_in_detected_voice(
+        self, fragments: Iterable[str], options: dict[str, object]
+    ) -> Generator[Audio, None, None]:
+        opening, fragments = peek_opening(checked(fragments), until_detected=True)
+        voice = prepare_request_voice(self._family, None, options, opening)
+        yield from SCHEDULER.stream(Request(self._family, voice, fragments, options, streaming=True))
 
     def _batch_requests(
         self, texts: Sequence[str], voice: VoiceSource | Sequence[VoiceSource | None] | None, options: dict[str, object]
@@ -116,5 +129,5 @@ class Model:
     def _request(
         self, text: str | Iterable[str], voice: VoiceSource | None, options: dict[str, object], streaming: bool
     ) -> Request:
-        prepared = prepare_voice(self._family, voice, language=default_voice_language(voice, options))
+        prepared = prepare_request_voice(self._family, voice, options, text if isinstance(text, str) else "")
         return Request(self._family, prepared, text, options, streaming=streaming)

@@ -20,11 +20,11 @@ voice (int64[1, N] input, int64[1] input_lengths, float[3] scales) => (float[1, 
 """
 
 
-def write_piper(folder, name="en_US-tiny-low"):
+def write_piper(folder, name="en_US-tiny-low", rate=22_050):
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(onnx.parser.parse_model(_GRAPH), folder / f"{name}.onnx")
     symbols = [*"_^$", *map(chr, range(32, 127)), *map(chr, range(0xE6, 0x400)), "ᵻ"]
     ids = {symbol: [index] for index, symbol in enumerate(dict.fromkeys(symbols))}
-    config = {"audio": {"sample_rate": 22050}, "espeak": {"voice": "en"}, "num_speakers": 1, "phoneme_id_map": ids}
+    config = {"audio": {"sample_rate": rate}, "espeak": {"voice": "en"}, "num_speakers": 1, "phoneme_id_map": ids}
     (folder / f"{name}.onnx.json").write_text(json.dumps(config | {"num_symbols": len(ids)}))
     return folder

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     output = _destination(arguments)
     source = resolve_voice(arguments.voice)
     model = shared.load_model(arguments, source, options["language"], text)
-    voice = model.prepare_request_voice(source, options)
+    voice = model.prepare_request_voice(source, options, text)
     streaming = arguments.stream or arguments.out is None
     progress, timing = ProgressLine(), _Timing()
     request = model.request(text, voice, options, streaming=streaming, progress=progress.segments)

@@ -109,6 +109,10 @@ class Family(Protocol):
     def batch_size(self) -> int:
         """The most rows that are worth decoding together."""
 
+    @property
+    def default_languages(self) -> tuple[str, ...]:
+        """The languages that each have a default voice of their own. Empty if the language makes no difference."""
+
     def preset(self, name: str) -> Contents | None:
         """The ready-made voice of that name, if the family has one."""
 

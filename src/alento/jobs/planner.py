@@ -16,7 +16,7 @@ from alento.jobs.worker import folder_of
 from alento.synthesis.loading import FAMILIES
 from alento.synthesis.preparation import VOICE_SETTINGS, without_voice_settings
 from alento.synthesis.selection import select_family
-from alento.text.languages import Detector, is_vietnamese
+from alento.text.languages import Detector, detect_language
 from alento.voices.contents import Contents, Packaged, Recording, Source
 from alento.voices.resolver import ResolvedVoice, resolve_voice
 
@@ -47,7 +47,9 @@ class JobPlanner:
 
     def prepare(self, voice: str | None, options: Mapping[str, Any], text: str) -> tuple[Speaker, dict[str, object]]:
         """Check the options, and return the speaker for a text with the options for its pieces."""
-        key = (voice, *(repr(options.get(name)) for name in (*VOICE_SETTINGS, "language")), is_vietnamese(text))
+        detected = detect_language(text)
+        choice = detected if voice is None else detected == "vi"  # for a named voice, the text chooses only the model
+        key = (voice, *(repr(options.get(name)) for name in (*VOICE_SETTINGS, "language")), choice)
         if key not in self._speakers:
             self._speakers[key] = self._new_speaker(resolve_voice(voice), options, text)
         self.check_options(speaker := self._speakers[key], options)
@@ -76,7 +78,7 @@ class JobPlanner:
         if source not in self._models:
             self._models[source] = InternalModel.load(source, self.runtime)
         model = self._models[source]
-        voice = model.prepare_request_voice(resolved, options, self.report)
+        voice = model.prepare_request_voice(resolved, options, text, self.report)
         files = model.files(voice)
         names = tuple(file.relative_to(folder_of(path)).as_posix() for file in files) if is_local else ()
         spec = ModelSpec(source, self.runtime, identify(files), names)

@@ -1,18 +1,16 @@
 """Text that a client is still writing."""
 
 import queue
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 
 from alento.server.admission import Slot
 from alento.server.errors import ApiError
+from alento.text.languages import peek_opening
 
 MAX_CHARACTERS = 100_000  # in one request: about two hours of speech
 IDLE_TIMEOUT_SECONDS = 600  # with a client that neither reads nor writes
 
-_OPENING_CHARACTERS = 60
 _POLL_SECONDS = 0.05
 
 
@@ -36,14 +34,9 @@ class Fragments:
     def end(self) -> None:
         self._queue.put(None)
 
-    def open(self, slot: Slot) -> tuple[str, Iterator[str]]:
-        """Return the first words, to choose a model by, and all the fragments. It waits for one clause at most."""
-        fragments, opening = self._read(slot), ""
-        for fragment in fragments:
-            opening += fragment
-            if len(opening) >= _OPENING_CHARACTERS or re.search(r"[,.;:!?…\n]", opening):
-                break
-        return opening, chain([opening], fragments)
+    def open(self, slot: Slot, until_detected: bool) -> tuple[str, Iterator[str]]:
+        """Return the first words, to choose a model and a voice by, and all the fragments."""
+        return peek_opening(self._read(slot), until_detected)
 
     def _read(self, slot: Slot) -> Iterator[str]:
         while (fragment := self._next(slot)) is not None:

@@ -63,19 +63,25 @@ class Service:
 
     def speech(self, request: SynthesisRequest, slot: Slot) -> Generator[Audio, None, None]:
         """Yield a request's audio. It blocks, so it is for the slot's thread. Bad input fails before any chunk."""
-        opening, text = (request.text, request.text) if isinstance(request.text, str) else request.text.open(slot)
-        check_length(len(opening))
-        started = time.monotonic()
         if entry := self.models.configured(request.model):
             request = _with_config(request, entry)
         options = self._options(request)
         parts, source = pop_parts(options), self.voices.resolve(request.voice)
-        served = self.choose(request.model, source, "vi" if parts else str(options.get("language") or ""), opening)
+        language = "vi" if parts else str(options.get("language") or "")
+        text: str | Iterator[str]
+        if isinstance(request.text, str):
+            opening = text = request.text
+        else:
+            opening, text = request.text.open(slot, until_detected=source is None and not language)
+        check_length(len(opening))
+        started = time.monotonic()
+        served = self.choose(request.model, source, language, opening)
         model = served.load()
         with served.showing_downloads():
             if parts:
                 source = assemble(model, source if request.voice else None, parts)
-            voice = model.prepare_request_voice(self.voices.load_preset(model, source), options, request.report)
+            source = self.voices.load_preset(model, source)
+            voice = model.prepare_request_voice(source, options, opening, request.report)
             checked = model.request(text, voice, options, streaming=True, report=request.report)
         with closing(model.run_request(checked, slot.cancelled)) as chunks:
             for chunk in self.metrics.watch(chunks, served.id, started):

@@ -5,10 +5,12 @@ import numbers
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from alento.errors import InputError, Report, warn
+from alento.errors import InputError, ModelError, Report, warn
 from alento.families.protocol import Family
-from alento.text.languages import language_code
+from alento.text.languages import detect_language, language_code
 from alento.voices.contents import Contents
 from alento.voices.library import Library
 from alento.voices.resolver import AnyVoice, LoadedVoice, PresetName, ResolvedVoice, no_such_voice, resolve_voice
@@ -52,12 +54,34 @@ def prepare_voice(
     return voice
 
 
-def default_voice_language(source: AnyVoice, options: Mapping[str, object]) -> str | None:
-    """Return the language to prepare a request's voice with.
-
-    The request's language chooses among default voices. A voice that the request names keeps its own.
-    """
-    return str(options["language"]) if source is None and options.get("language") else None
+def prepare_request_voice(
+    family: Family, source: AnyVoice, options: Mapping[str, object], text: str, report: Report = warn, **settings: Any
+) -> Contents:
+    """Prepare the voice that a request names. If it names none, its language chooses one, else that of its text."""
+    prepare = partial(prepare_voice, family, source, report=report, **settings)
+    if source is not None:
+        return prepare()
+    if language := options.get("language"):
+        return prepare(language=str(language))
+    detected = detect_language(text) if family.default_languages else None
+    if detected is None:
+        return prepare()
+    if detected not in family.default_languages:
+        voice = prepare()
+        report(
+            f"the text seems to be in {detected!r}, for which this model has no voice, so {voice.source.name} "
+            "speaks it; choose another model or voice, or name the language"
+        )
+        return voice
+    try:
+        return prepare(language=detected)
+    except ModelError as error:
+        if detected == "en":
+            raise
+        name = family.default_voice(detected).source.name
+        raise ModelError(
+            f"the text seems to be in {detected!r}, which needs the voice {name} unless you name another: {error}"
+        ) from error
 
 
 def without_voice_settings(options: Mapping[str, object]) -> dict[str, object]:

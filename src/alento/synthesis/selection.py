@@ -1,7 +1,7 @@
 """Choose the model that suits a voice and a text, when the user names none."""
 
 from alento.families import stock, vieneu
-from alento.text.languages import is_vietnamese, language_code
+from alento.text.languages import detect_language, language_code
 from alento.voices.contents import Packaged, Preset
 from alento.voices.resolver import PresetName, ResolvedVoice, no_such_voice
 
@@ -17,7 +17,7 @@ def select_family(voice: ResolvedVoice, language: str | None, text: str = "") ->
     if language:
         vietnamese = language_code(language) == "vi"
     else:
-        vietnamese = is_vietnamese(text) or (voice is not None and voice.contents.language == "vi")
+        vietnamese = detect_language(text) == "vi" or (voice is not None and voice.contents.language == "vi")
     if voice is None:
         return "vieneu" if vietnamese else "stock"
     if isinstance(source := voice.contents.source, Preset):

@@ -1,15 +1,22 @@
 """Language codes, and telling a language from its text."""
 
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from alento.errors import InputError
-from alento.text.spoken import LANGUAGES
+from alento.text.clues import NAME, STRONG, WEAK, Clue, clues
+from alento.text.vocabulary import VOCABULARIES
 
-_VIETNAMESE_LETTER = re.compile("[ăđĩũơư\u1ea0-\u1ef9]")  # which the other languages lack
+_SAMPLE_CHARACTERS = 4000  # of a long text
+_OPENING_CHARACTERS = 60  # of a stream
 _MIN_WORDS = 3
-_SURE_LEAD = 2  # words
+_MIN_SHARE = 0.4  # of the words, which keeps out most text in languages that are not listed here
+
+_CLAUSE_END = re.compile(r"[,.;:!?…\n]")
+_SENTENCE = re.compile(r"[^\W\d_].*[.!?…\n]")
+_UNFINISHED_WORD = re.compile(r"\b\w+\Z")
 
 
 def language_code(tag: str) -> str:
@@ -19,35 +26,68 @@ def language_code(tag: str) -> str:
     raise InputError(f"{tag!r} is not a language code; use one such as en, pt, fr, de or vi")
 
 
-def is_vietnamese(text: str) -> bool:
-    """By its letters, in enough words that a name or two cannot decide it."""
-    words = unicodedata.normalize("NFC", text[:2000]).lower().split()
-    marked = sum(_VIETNAMESE_LETTER.search(word) is not None for word in words)
-    return marked >= max(_MIN_WORDS, len(words) / 4)
+def detect_language(text: str) -> str | None:
+    """Return the language to choose a voice by, even of one word; or None if the text does not make it plain."""
+    detector = Detector(tuple(VOCABULARIES))
+    detector.read(text[:_SAMPLE_CHARACTERS])
+    return detector.plain_language()
+
+
+def peek_opening(fragments: Iterable[str], until_detected: bool) -> tuple[str, Iterator[str]]:
+    """Return the first clause of a text that is still being written, and all the fragments.
+
+    With `until_detected`, a clause that shows no language, such as "OK,", waits for more of its sentence.
+    """
+    rest, read = iter(fragments), ""
+    for fragment in rest:
+        read += fragment
+        opening = _UNFINISHED_WORD.sub("", read)  # the start of "jam" is a German word
+        if len(read) >= _OPENING_CHARACTERS or (
+            _CLAUSE_END.search(fragment) and (not until_detected or _SENTENCE.search(read) or detect_language(opening))
+        ):
+            return opening, chain([read], rest)
+    return read, iter([read])
 
 
 class Detector:
-    """Counts the words that are common in each language, or spelled in its way.
+    """Weighs the words that are common in each language, or spelled in its way.
 
-    A statistical model knows more, but takes a second to load, and a reply must start at once.
+    docs/speaking.md compares it with statistical models, which mistake more short replies and are slower to load.
     """
 
     def __init__(self, candidates: tuple[str, ...]) -> None:
-        self._votes = Counter(dict.fromkeys(candidates, 0))
-        self._words = 0
+        self._candidates = candidates
+        self._clues = Counter[Clue]()
 
     def read(self, text: str) -> None:
-        for word in re.findall(r"[^\W\d_]+(?:'(?:t|ll|re|m)\b)?", text.lower()):
-            self._words += 1
-            if _VIETNAMESE_LETTER.search(word):
-                found = ["vi"]
-            else:
-                rules = [(code, LANGUAGES[code]) for code in self._votes if code in LANGUAGES]
-                found = [code for code, its in rules if word in its.function_words or word in its.common_words]
-                found = found or [code for code, its in rules if re.search(its.spelling, word)]
-            self._votes.update(code for code in found if code in self._votes)
+        self._clues.update(clues(text))
 
     def language(self, sure: bool) -> str | None:
-        (best, votes), *others = self._votes.most_common(2)
-        lead = votes - sum(count for _, count in others)
-        return best if self._words >= _MIN_WORDS and lead >= (_SURE_LEAD if sure else 1) else None
+        """Return the language that leads, once there are a few words. To be `sure`, it must lead by two words."""
+        best, rivals = self._ranked()
+        lead = self._weight(best) - max(map(self._weight, rivals), default=0)
+        return best if self._clues.total() >= _MIN_WORDS and lead >= (2 * STRONG if sure else WEAK) else None
+
+    def plain_language(self) -> str | None:
+        """Return the language that leads, if little speaks against it. English is the default, so doubt favours it."""
+        best, rivals = self._ranked()
+        if any(self._weight(rival) == self._weight(best) for rival in rivals):
+            return None
+        if best == "en":
+            return best
+        own, english = self._weight(best, but_not="en"), self._weight("en", but_not=best)
+        has_strong = any(clue.weight == STRONG and clue.languages & {best, "en"} == {best} for clue in self._clues)
+        matching = sum(count for clue, count in self._clues.items() if best in clue.languages)
+        share = matching / (self._clues.total() - self._clues[NAME])
+        return best if own > 2 * english and (has_strong or own > 3 * WEAK) and share >= _MIN_SHARE else None
+
+    def _ranked(self) -> tuple[str, list[str]]:
+        best, *rivals = sorted(self._candidates, key=self._weight, reverse=True)
+        return best, rivals
+
+    def _weight(self, language: str, but_not: str | None = None) -> int:
+        return sum(
+            clue.weight * count
+            for clue, count in self._clues.items()
+            if language in clue.languages and but_not not in clue.languages
+        )

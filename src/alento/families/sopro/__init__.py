@@ -53,6 +53,7 @@ def checked_bundle(source: Path | Repo) -> Bundle:
 
 class Sopro:
     name = "sopro"
+    default_languages = ()
 
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
         config, wanted = checkpoint.config, runtime.precision

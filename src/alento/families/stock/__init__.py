@@ -61,6 +61,8 @@ class Stock:
         self._source, self.threads = source, threads
         configs = sorted(source.glob("*.onnx.json")) if isinstance(source, Path) else []
         self._in_folder = [path.name.removesuffix(".onnx.json") for path in configs]
+        self._defaults = list(filter(None, map(self.preset, self._in_folder or _DEFAULT_VOICES.values())))
+        self.default_languages = tuple(dict.fromkeys(voice.language for voice in self._defaults if voice.language))
         self._speakers: LruCache[Speaker] = LruCache(_LOADED_VOICES)
 
     def preset(self, name: str) -> Contents | None:
@@ -70,8 +72,7 @@ class Stock:
         return Contents(Preset(self.name, name), parts["language"] if parts else None)
 
     def default_voice(self, language: str | None) -> Contents:
-        names = self._in_folder or _DEFAULT_VOICES.values()
-        for voice in filter(None, map(self.preset, names)):
+        for voice in sorted(self._defaults, key=lambda voice: voice.language != (language or "en")):
             if language is None or voice.language in (language, None):
                 return voice
         raise InputError(f"there is no default stock voice for {language!r}; name a Piper voice with --voice")

@@ -32,6 +32,7 @@ _BLIP_CODE = 455  # opens a last frame that an encoder made from a partial one
 
 class VieNeu:
     name = "vieneu"
+    default_languages = ()
 
     def __init__(self, source: Path | Repo, runtime: Runtime) -> None:
         self._source = source.parent if isinstance(source, Path) and source.is_file() else source
