@@ -19,6 +19,7 @@ from alento.server.fragments import Fragments
 from alento.server.replies import ReplyQueue
 from alento.server.requests import Name
 from alento.server.service import Service, SynthesisRequest
+from alento.synthesis.selection import preset_family
 from alento.text.spoken import LANGUAGES
 
 MAX_EVENT_BYTES = 1 << 20
@@ -29,6 +30,13 @@ _SAMPLES: dict[str, Any] = {"rate": PCM_RATE, "width": 2, "channels": 1}
 class _Voice(BaseModel):
     name: Name | None = None
     language: Name | None = None
+    speaker: Name | None = None
+
+    @property
+    def full_name(self) -> str | None:
+        """Only Piper's voices have speakers."""
+        has_speakers = self.name and preset_family(self.name) == "stock"
+        return f"{self.name}#{self.speaker}" if has_speakers and self.speaker else self.name
 
 
 class _Fields(BaseModel):
@@ -37,7 +45,8 @@ class _Fields(BaseModel):
 
     def to_request(self, text: str | Fragments) -> SynthesisRequest:
         voice = self.voice or _Voice()
-        return SynthesisRequest(text, voice=voice.name, options={"language": voice.language} if voice.language else {})
+        options = {"language": voice.language} if voice.language else {}
+        return SynthesisRequest(text, voice=voice.full_name, options=options)
 
 
 class _BoundedReader:

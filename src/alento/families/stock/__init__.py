@@ -11,7 +11,8 @@ from alento.engines import Runtime
 from alento.errors import InputError, ModelError
 from alento.families.options import Options
 from alento.families.protocol import Family, Synthesizer
-from alento.families.stock.speaker import Speaker, StockSynthesizer, StockTake
+from alento.families.stock.speakers import speaker_id, split_speaker
+from alento.families.stock.synthesizer import PiperModel, StockSynthesizer, StockTake
 from alento.voices.contents import Contents, Preset
 
 REPO = Repo("rhasspy/piper-voices")
@@ -22,7 +23,7 @@ _DEFAULT_VOICES = {
     "fr": "fr_FR-siwis-medium",
     "de": "de_DE-thorsten-medium",
 }
-_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)")
+_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<dataset>\w+)-(?P<quality>x_low|low|medium|high)")
 _LOADED_VOICES = 3
 
 
@@ -31,14 +32,15 @@ def recognises(folder: Path) -> bool:
 
 
 def names_preset(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None
+    return _NAME.fullmatch(split_speaker(name)[0]) is not None
 
 
 def download(repo: Repo, name: str = _DEFAULT_VOICES["en"]) -> Path:
     """The folder that holds the voice."""
+    name = split_speaker(name)[0]
     if not (parts := _NAME.fullmatch(name)):
         raise InputError(f"{name!r} is not a stock voice; their names look like {_DEFAULT_VOICES['en']}")
-    folder = "{language}/{locale}/{speaker}/{quality}".format_map(parts.groupdict())
+    folder = "{language}/{locale}/{dataset}/{quality}".format_map(parts.groupdict())
     return repo.fetch([f"{folder}/{name}.onnx.json", f"{folder}/{name}.onnx"]) / folder
 
 
@@ -63,11 +65,12 @@ class Stock:
         self._in_folder = [path.name.removesuffix(".onnx.json") for path in configs]
         self._defaults = list(filter(None, map(self.preset, self._in_folder or _DEFAULT_VOICES.values())))
         self.default_languages = tuple(dict.fromkeys(voice.language for voice in self._defaults if voice.language))
-        self._speakers: LruCache[Speaker] = LruCache(_LOADED_VOICES)
+        self._models: LruCache[PiperModel] = LruCache(_LOADED_VOICES)
 
     def preset(self, name: str) -> Contents | None:
-        parts = _NAME.fullmatch(name)
-        if not parts and name not in self._in_folder:
+        file_name = self._split(name)[0]
+        parts = _NAME.fullmatch(file_name)
+        if not parts and file_name not in self._in_folder:
             return None
         return Contents(Preset(self.name, name), parts["language"] if parts else None)
 
@@ -81,7 +84,7 @@ class Stock:
         self._speaker(voice)
 
     def files(self, voice: Contents) -> list[Path]:
-        name, source = voice.source.name, self._source
+        name, source = self._split(voice.source.name)[0], self._source
         folder = source if isinstance(source, Path) else download(source, name)
         return [folder / f"{Path(name).name}{suffix}" for suffix in (".onnx", ".onnx.json")]
 
@@ -89,16 +92,21 @@ class Stock:
         chosen = Options().updated(options)
         if voice.language:
             chosen.language_among((voice.language,), voice.language, f"the voice {voice.source.name}")
-        speaker = self._speaker(voice)
-        return StockSynthesizer(speaker, chosen, voice.language or speaker.config.espeak_voice.partition("-")[0])
+        model, speaker = self._speaker(voice)
+        return StockSynthesizer(model, speaker, chosen, voice.language or model.config.espeak_voice.partition("-")[0])
 
     def prefill(self, takes: Sequence[StockTake]) -> None:
         """Piper draws no tokens, so its takes start out decoded and the scheduler only renders them."""
 
     step = prefill
 
-    def _speaker(self, voice: Contents) -> Speaker:
-        name = voice.source.name
+    def _split(self, name: str) -> tuple[str, str | None]:
+        return (name, None) if name in self._in_folder else split_speaker(name)  # a file's own name may have a #
+
+    def _speaker(self, voice: Contents) -> tuple[PiperModel, int]:
+        """Return the voice's network, which its speakers share, and the speaker's number."""
         if not isinstance(voice.source, Preset):
-            raise InputError(f"the stock model cannot clone {name!r}; leave out --model")
-        return self._speakers.get(name, lambda: Speaker(self.files(voice)[0], self.threads))
+            raise InputError(f"the stock model cannot clone {voice.source.name!r}; leave out --model")
+        name, speaker = self._split(voice.source.name)
+        model = self._models.get(name, lambda: PiperModel(self.files(voice)[0], self.threads))
+        return model, speaker_id(model.config, name, speaker)

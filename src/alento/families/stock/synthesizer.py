@@ -22,7 +22,7 @@ _PEAK = 0.7
 _FADE_SECONDS, _GAP_SECONDS = 0.005, 0.2
 
 
-class Speaker:
+class PiperModel:
     def __init__(self, path: Path, threads: int) -> None:
         import_onnxruntime()  # before Piper does
         from piper import PiperConfig, PiperVoice
@@ -46,7 +46,7 @@ class Speaker:
         sentences = self._piper.phonemize(text.replace("[", "(").replace("]", ")"))
         return [self._piper.phonemes_to_ids(phonemes) for phonemes in sentences if phonemes]
 
-    def say(self, ids: list[int], rng: np.random.Generator) -> Floats:
+    def say(self, ids: list[int], speaker_id: int, rng: np.random.Generator) -> Floats:
         config = self.config
         feed: dict[str, Array] = {
             "input": np.array([ids], np.int64),
@@ -57,7 +57,7 @@ class Speaker:
             if port.name.startswith(_NOISE_PREFIX):
                 feed[port.name] = rng.standard_normal(_NOISE_PER_PHONEME * len(ids), np.float32)
             elif port.name == "sid":
-                feed[port.name] = np.array([config.default_speaker_id], np.int64)
+                feed[port.name] = np.array([speaker_id], np.int64)
         samples = self._session.run(None, feed)[0].ravel()
         ramp = round(_FADE_SECONDS * config.sample_rate)
         return fade(samples * (_PEAK / max(float(np.abs(samples).max()), 0.05)), ramp, ramp)
@@ -65,7 +65,8 @@ class Speaker:
 
 @dataclass(frozen=True)
 class StockSynthesizer:
-    speaker: Speaker
+    model: PiperModel
+    speaker_id: int
     options: Options
     language: str
 
@@ -75,13 +76,13 @@ class StockSynthesizer:
 
     @property
     def sample_rate(self) -> int:
-        return self.speaker.config.sample_rate
+        return self.model.config.sample_rate
 
     def split(self, text: str, language: str | None) -> list[Segment]:
         return segments_of(text, _MAX_CHARACTERS, self.options.verbatim)
 
     def take(self, segment: Segment, rng: np.random.Generator) -> "StockTake":
-        return StockTake(self.speaker, segment, rng)
+        return StockTake(self.model, self.speaker_id, segment, rng)
 
 
 class StockTake:
@@ -90,9 +91,9 @@ class StockTake:
     error = None
     decoded = can_render = True
 
-    def __init__(self, speaker: Speaker, segment: Segment, rng: np.random.Generator) -> None:
-        self._speaker, self._rng = speaker, rng
-        self._sentences = speaker.phoneme_ids(segment.text)  # those still to be said
+    def __init__(self, model: PiperModel, speaker_id: int, segment: Segment, rng: np.random.Generator) -> None:
+        self._model, self._speaker_id, self._rng = model, speaker_id, rng
+        self._sentences = model.phoneme_ids(segment.text)  # those still to be said
         self._opens_request = segment.first
 
     @property
@@ -101,9 +102,9 @@ class StockTake:
 
     def render(self) -> Floats:
         """One sentence."""
-        gap = 0 if self._opens_request else round(_GAP_SECONDS * self._speaker.config.sample_rate)
+        gap = 0 if self._opens_request else round(_GAP_SECONDS * self._model.config.sample_rate)
         self._opens_request = False
-        return np.pad(self._speaker.say(self._sentences.pop(0), self._rng), (gap, 0))
+        return np.pad(self._model.say(self._sentences.pop(0), self._speaker_id, self._rng), (gap, 0))
 
     def fault(self) -> Fault | None:
         return None
