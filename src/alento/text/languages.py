@@ -52,7 +52,7 @@ def peek_opening(fragments: Iterable[str], until_detected: bool) -> tuple[str, I
 class Detector:
     """Weighs the words that are common in each language, or spelled in its way.
 
-    docs/speaking.md compares it with statistical models, which mistake more short replies and are slower to load.
+    docs/speaking.md compares it with statistical models, which take more short English for foreign, and load slowly.
     """
 
     def __init__(self, candidates: tuple[str, ...]) -> None:
