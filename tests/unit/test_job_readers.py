@@ -122,3 +122,17 @@ def test_a_stray_quote_never_takes_other_rows_with_it(name, table, texts):
     assert [row.text for row in rows] == texts
     assert [bool(row.fault) for row in rows] == [not text for text in texts]
     assert rows[-1].number == 1 + len(table.strip().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "number"),
+    [
+        ("r.csv", "```csv\nid,text,speed\na,Hi.,1.25\n```\n", 3),
+        ("r.csv", "id,text,speed\na,Hi.,１．２５\n", 2),
+        ("r.jsonl", '```\n{"id": "a", "text": "Hi.", "speed": 1.25}\n```', 2),
+        ("r.json", '[\n  {\n    "id": "a",\n    "text": "Hi.",\n    "speed": 1.25\n  }\n]\n', 1),
+    ],
+)
+def test_rows_as_chats_and_other_programs_write_them(name, text, number):
+    (row,) = read_rows(text, name)
+    assert (row.number, row.id, row.text, row.extras) == (number, "a", "Hi.", {"speed": 1.25})

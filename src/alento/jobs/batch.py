@@ -1,6 +1,7 @@
 """`alento batch`: write an audio file for each row, and a manifest."""
 
 import json
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -70,6 +71,12 @@ class Batch:
             raise InputError(row.fault or "it has no text; add some")
         if not row.id or _UNFIT_ID.search(row.id) or len(row.id.encode()) > _MAX_ID_BYTES:
             raise InputError(f"the id {row.id[:60]!r} cannot name a file; use letters, digits, spaces and hyphens")
+        try:
+            os.fsencode(row.id)
+        except UnicodeEncodeError:
+            raise InputError(
+                f"this system's file names cannot hold the letters of the id {row.id!r}; change it, or set PYTHONUTF8=1"
+            ) from None
         if (first := taken.setdefault(unicodedata.normalize("NFC", row.id).casefold(), row.number)) != row.number:
             raise InputError(f"row {first} has the id {row.id!r} too; change one")
         if (path := self._path(row)).is_symlink() or path.resolve() in voices:

@@ -1,10 +1,12 @@
-"""The rows of a batch: lines of text, CSV or JSON Lines."""
+"""The rows of a batch: lines of text, CSV, JSON Lines or a JSON list."""
 
 import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -19,7 +21,7 @@ _LINES_ABOVE_HEADER = 20
 
 @dataclass(frozen=True)
 class Row:
-    number: int  # the line that it starts on
+    number: int  # the line that it starts on, or its place in a JSON list
     id: str
     text: str = ""
     voice: str | None = None
@@ -29,16 +31,32 @@ class Row:
 
 
 def read_rows(text: str, name: str) -> list[Row]:
-    lines = list(io.StringIO(text, newline=None))
+    lines = _without_fence(list(io.StringIO(text, newline=None)))
     suffix = name.lower().rpartition(".")[2]
     if suffix in ("csv", "tsv"):
         found = _table(lines, name)
+    elif suffix in ("jsonl", "ndjson", "json"):
+        found = _json_rows(lines)
     else:
-        read = _from_json if suffix in ("jsonl", "ndjson", "json") else lambda n, line: Row(n, f"{n:04}", line.strip())
-        found = (read(number, line) for number, line in enumerate(lines, 1) if line.strip())
+        found = (Row(number, f"{number:04}", line.strip()) for number, line in enumerate(lines, 1) if line.strip())
     if not 0 < len(rows := list(islice(found, MAX_ROWS + 1))) <= MAX_ROWS:
         raise InputError(f"{name} must have from 1 to {MAX_ROWS:,} rows")
     return rows
+
+
+def _without_fence(lines: list[str]) -> list[str]:
+    """Blank the code fence round a list that was copied from a chat, so that the other lines keep their numbers."""
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    if len(filled) > 1 and re.fullmatch(r"```\w*", lines[filled[0]].strip()) and lines[filled[-1]].strip() == "```":
+        return ["\n" if index in (filled[0], filled[-1]) else line for index, line in enumerate(lines)]
+    return lines
+
+
+def _json_rows(lines: list[str]) -> Iterator[Row]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(items := json.loads("".join(lines)), list):
+            return (_from_object(number, item) for number, item in enumerate(items, 1))
+    return (_from_json(number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _from_json(number: int, line: str) -> Row:
@@ -46,6 +64,10 @@ def _from_json(number: int, line: str) -> Row:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
         return _bad(number, f"it is not valid JSON ({str(error).partition(':')[0]}); write one object to a line")
+    return _from_object(number, fields)
+
+
+def _from_object(number: int, fields: object) -> Row:
     if not isinstance(fields, dict):
         return _bad(number, 'it is not an object; write {"id": ..., "text": ...}')
     return _row(number, {_key(key): value for key, value in fields.items()})
@@ -121,11 +143,13 @@ def _row(number: int, fields: dict[str, object]) -> Row:
 
 
 def _typed(options: dict[str, object]) -> dict[str, object]:
-    """A spreadsheet's numbers come as text, in some countries with a decimal comma."""
-    return {
-        key: parse_value(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value)) if isinstance(value, str) else value
-        for key, value in options.items()
-    }
+    """A spreadsheet's numbers come as text, in some countries with a decimal comma or in full-width digits."""
+
+    def parsed(text: str) -> object:
+        number = re.fullmatch(r"(\d+)(?:,(\d\d?)|\.(\d+))?", unicodedata.normalize("NFKC", text))
+        return parse_value(".".join(filter(None, number.groups())) if number else text)
+
+    return {key: parsed(value) if isinstance(value, str) else value for key, value in options.items()}
 
 
 def _key(name: str) -> str:
