@@ -1,5 +1,6 @@
 """Damage to what Alento stores, or to a model, ends in the right audio or a clear error."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -52,6 +53,47 @@ def test_forty_corruptions_of_the_cache_each_give_the_right_audio(request, clip,
         corrupt(files[index], rng)
         np.testing.assert_array_equal(say(), expected, str(files[index]))
         assert files[index].read_bytes() == sound
+
+
+def inverted_in_the_middle(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes(byte ^ 0xFF for byte in data[middle : middle + 64]) + data[middle + 64 :]
+
+
+def with_a_larger(key, by):
+    return lambda data: re.sub(rb'(?<="%b": )\d+' % key, lambda old: b"%d" % (int(old[0]) + by), data, count=1)
+
+
+@pytest.mark.parametrize(
+    ("engine", "file", "damage"),
+    [
+        ("onnx", "vocoder-*/weights.bin", inverted_in_the_middle),
+        ("onnx", "vocoder-*/graph.onnx", inverted_in_the_middle),
+        ("native", "acoustic-*/weights.bin", inverted_in_the_middle),
+        ("native", "language-*/index.json", inverted_in_the_middle),
+        ("native", "language-*/index.json", with_a_larger(b"outputs", 400)),  # which would overrun a buffer
+        ("native", "language-*/index.json", with_a_larger(b"scales", 1)),
+    ],
+)
+def test_a_damaged_entry_is_named_and_built_again(
+    tiny_sopro, sopro, clip, tmp_path, monkeypatch, caplog, engine, file, damage
+):
+    if engine not in cpu_engines():
+        pytest.skip("the native engine is not built")
+
+    def say():
+        model = alento.load(tiny_sopro, engine=engine, threads=1)
+        return model.speak("Good morning.", voice, seed=1, retries=0, max_seconds=0.5).samples
+
+    voice = sopro.voice(clip)
+    monkeypatch.setenv("ALENTO_CACHE", str(tmp_path))
+    expected, path = say(), min(tmp_path.rglob(file))
+    sound = path.read_bytes()
+    path.unlink()
+    path.write_bytes(damage(sound))
+    with caplog.at_level("INFO", "alento"):
+        np.testing.assert_array_equal(say(), expected)
+    assert f"{path.parent} is damaged" in caplog.text and path.read_bytes() == sound
 
 
 def test_forty_corruptions_of_a_books_pieces_each_give_the_same_book(cli, tiny_stock, tmp_path):

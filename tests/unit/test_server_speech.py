@@ -89,6 +89,15 @@ def test_ways_to_ask_for_the_same_thing(server, fields, same):
     assert server.say(**fields).raise_for_status().content == server.say(**same).content
 
 
+def test_a_top_p_of_0_is_greedy_beside_other_options_too(server):
+    brief = {"voice": "me", "options": {"max_seconds": 1, "retries": 0}}
+    lowest, greedy, highest = (
+        server.say(**brief, **fields).raise_for_status().content
+        for fields in ({"top_p": 0}, {"temperature": 0}, {"top_p": 1})
+    )
+    assert lowest == greedy != highest
+
+
 def test_a_recording_can_come_with_the_request(server, clip):
     (server.home / "allowed" / "a.wav").write_bytes(data := clip.read_bytes())
     for reference in (
