@@ -10,6 +10,7 @@ import pytest
 from alento import Audio
 from alento.voices.archive import read_archive
 from tests.standins.speech import babble
+from tests.unit.command import run_alento
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,17 @@ def test_deleting_for_ever_leaves_no_copy_that_it_does_not_name(cli, sopro, tiny
     report = cli("voice", "remove", "ana", "--forever")[1]
     (left,) = (path for path in library.rglob("*") if path.is_file() and path.stat().st_size)
     assert str(left) in report
+
+
+def test_audiocpp_never_overwrites_the_recording_through_a_hard_link(cli, tiny_sopro, clip, tmp_path):
+    (link := tmp_path / "link.wav").hardlink_to(own := shutil.copy(clip, tmp_path / "me.wav"))
+    command = ["audiocpp", "--task", "tts", "--text", "Hi.", "--model", tiny_sopro, "--voice-ref", own, "--out", link]
+    status, _, complaint = cli(*command)
+    assert status == 1 and "would overwrite the voice's own recording" in complaint
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are always Unicode")
+def test_an_id_that_the_system_cannot_write_fails_alone(tiny_stock, tmp_path):
+    (rows := tmp_path / "r.csv").write_text("id,text\nZoë,Hello.\na,Café.\n", encoding="utf-8")
+    result = run_alento("batch", rows, "--model", tiny_stock, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert b"row 2: this system's file names" in result.stderr and (tmp_path / "r.audio" / "a.wav").exists()

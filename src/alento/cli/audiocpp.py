@@ -157,10 +157,10 @@ def _check_outputs(arguments: argparse.Namespace, batch: "list[CliRequest] | Non
         raise InputError("batches and --metrics are offline only; leave out --mode streaming")
     if batch and bool(arguments.out) != (arguments.batch_merge_audio == "concat"):
         raise InputError("in a batch, --out and --batch-merge-audio concat go together; give both or neither")
-    voices = {request.voice.resolve() for request in batch or [single] if isinstance(request.voice, Path)}
+    voices = {request.voice for request in batch or [single] if isinstance(request.voice, Path)}
     written = [arguments.out, *(arguments.out_dir / f"{one.id}.wav" for one in batch or () if arguments.out_dir)]
     for path in filter(None, [*written, arguments.batch_manifest_out]):
-        if path.resolve() in voices:
+        if path.exists() and any(is_same_file(voice, path) for voice in voices):
             raise InputError(f"the speech would overwrite the voice's own recording, {path}; choose another place")
         if any(is_same_file(text, path) for text in (arguments.request_sequence, arguments.batch_text_file) if text):
             raise InputError(f"writing {path} would overwrite the requests; choose another place")

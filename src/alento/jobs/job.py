@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from alento.errors import AlentoError, InputError
+from alento.errors import InputError
 from alento.jobs.pieces import Piece, PieceInfo, PieceStore
 from alento.jobs.worker import Results
 
@@ -50,8 +50,6 @@ class Job:
         return finished
 
     def _store(self, piece: Piece, data: bytes) -> PieceInfo:
-        self.store.put(piece.key, data)
+        info = self.store.put(piece.key, data)
         self.made += 1
-        if not (info := self.store.info(piece.key)):
-            raise AlentoError("a finished piece was removed by another job with the same output; run one at a time")
         return info

@@ -91,10 +91,12 @@ class PieceStore:
         """Return None if the piece is missing or damaged."""
         return stored[0] if (stored := self._read(key)) else None
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: str, data: bytes) -> PieceInfo:
+        """Store what `serialise_piece` gave. Its checksum is checked when its samples are read."""
         self._folder.mkdir(exist_ok=True)
         with atomic_write(self._path(key), private=True) as file:
             file.write(data)
+        return PieceInfo(**json.loads(data.split(b"\n", 2)[1]))
 
     def samples(self, key: str) -> Iterator[Floats]:
         if not (stored := self._read(key)):

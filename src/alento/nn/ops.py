@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import EllipsisType
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -165,6 +165,9 @@ def log(x: Value, floor: float) -> Value:
     return x.combine("max", floor).apply("log")
 
 
-def shifts(x: Value, count: int) -> list[Value]:
+V = TypeVar("V", bound=Value)
+
+
+def shifts(x: V, count: int) -> list[V]:
     """The `count` positions of a window that slides over `x`, the earliest first. Each is `count - 1` steps shorter."""
     return [x[:, shift : shift + 1 - count or None] for shift in range(count)]

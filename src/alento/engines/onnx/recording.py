@@ -12,7 +12,7 @@ from alento.checkpoints.weights import Weights
 from alento.engines.onnx.graph import MICROSOFT, Graph
 from alento.engines.onnx.session import IS_FIRST, IS_LAST, STATE_PREFIX
 from alento.engines.quantise import Blocks, blocks_of, quantise
-from alento.nn.ops import LEAKY_SLOPE, Axis, Binary, Network, Unary, Value
+from alento.nn.ops import LEAKY_SLOPE, Axis, Binary, Network, Unary, Value, shifts
 from alento.nn.transformer import fuse
 
 END = np.iinfo(np.int64).max
@@ -116,7 +116,7 @@ class Recorded(Value):
     def convolve(self, weight: Floats, bias: Floats | None, stride: int, dilation: int, groups: int) -> Self:
         outputs, _, kernel = weight.shape
         if stride == dilation == groups == 1:  # a linear map of each window, which int8 can run
-            first, *rest = (self[:, tap : tap + 1 - kernel or None] for tap in range(kernel))
+            first, *rest = shifts(self, kernel)
             return first.concat(*rest).affine(weight.transpose(0, 2, 1).reshape(outputs, -1), bias)
         # ONNX Runtime's fast convolutions are the two-dimensional ones, so this is an image one row high.
         image = self.op("Reshape", [1, 1, -1, self.width]).op("Transpose", perm=[0, 3, 1, 2])

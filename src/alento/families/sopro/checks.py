@@ -10,6 +10,7 @@ from alento.arrays import Floats
 from alento.audio.encode import FORMATS, encoder
 from alento.audio.resample import resample
 from alento.checkpoints.identity import file_sha256
+from alento.families.decoding import decode_alone
 from alento.families.sopro import Sopro, clip
 from alento.families.sopro.language_model import Decoding
 from alento.families.sopro.semantic_encoder import encode_tokens
@@ -80,12 +81,7 @@ def _precision(exact: Sopro, rounded: Sopro, voice: Contents) -> Iterator[Findin
     prompt = model.prompt(
         reference.style, text_ids, reference.tokens[: exact.checkpoint.config.generation.prompt_tokens]
     )
-    model.prefill([row := Decoding(prompt, Sampler(0.8, 25, 0.9), rng, _TOKENS + 1, _TOKENS)])
-    while not row.finished:
-        model.step([row])
-    if row.error:
-        raise row.error
-    tokens = row.tokens
+    tokens = decode_alone(model, Decoding(prompt, Sampler(0.8, 25, 0.9), rng, _TOKENS + 1, _TOKENS)).tokens
 
     def log_chances(sopro: Sopro) -> Floats:
         stack = sopro.language_model.stack

@@ -8,6 +8,7 @@ import numpy as np
 
 from alento.arrays import Ints
 from alento.checkpoints.config import read_side_file
+from alento.families.decoding import decode_alone
 from alento.families.vieneu.language_model import Decoding, Repetition
 from alento.findings import FamilyChecks, Finding, compare_ids, compare_stage, grade, skipped
 from alento.nn.sampling import Sampler
@@ -47,12 +48,8 @@ def _precision(exact: "VieNeu", rounded: "VieNeu", voice: Contents) -> Iterator[
 
     def greedy(vieneu: "VieNeu", length: int) -> Ints:
         how = (Sampler(0, 0, 1), Repetition(1, 0), np.random.default_rng(0))
-        vieneu.language_model.prefill([row := Decoding(ids[-length:], package.embedding, package.codes, *how, _FRAMES)])
-        while not row.finished:
-            vieneu.language_model.step([row])
-        if row.error:
-            raise row.error
-        return np.array(row.frames)
+        row = Decoding(ids[-length:], package.embedding, package.codes, *how, _FRAMES)
+        return np.array(decode_alone(vieneu.language_model, row).frames)
 
     same, differing, speech = 0, 0, []
     for length in range(len(ids), max(0, len(ids) - _STARTS), -1):
