@@ -43,7 +43,7 @@ def spoken_form(
     text: str | Iterable[str], language: str | None = None, *, pronunciations: Mapping[str, str] | None = None
 ) -> str:
     """Return the words that will be said for a text, a paragraph to a line. With no language, it is detected."""
-    known = (*LANGUAGES, "vi")
+    known = tuple(LANGUAGES)
     code = Options().updated({"language": language}).language_among(known, None, "the text front end")
     return Reader(code, known, Pronunciations(pronunciations or {})).words(text)
 

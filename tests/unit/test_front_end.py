@@ -18,6 +18,7 @@ PIECES = """
     0 1 2 07 12 31 100 1999 000 12345678901234567890 . , : ; / - – ' " ( ) [ ] < > # * _ ` | $ € % ° ½ ² ٣ Ⅷ ! ? …
     h m km min st er e º Dr. St. M. z. B. No. May mai Mai März Uhr pm der am le the Henry VIII I million Mio. k x
     a@b.org www.example.com/a?b=1 [pause:1s] <b> </p> <!-- --> <a href="x, y"> ](u) &amp; &#49; 🙂 <|lang_en|> é word
+    <think> </think> <say-as interpret-as="digits"> </say-as> <break time="1s"/> \\frac{1}{2} \\( \\) ^ ⁶ [3] != ❤️ Mon
 """.split()
 MESSY = st.lists(st.sampled_from([*PIECES, *[" "] * 25, "\n", "\n\n", "\r\n"]), min_size=1, max_size=25).map("".join)
 TEXTS = (MESSY | st.text(st.characters(), max_size=40)).filter(str.strip)
@@ -54,6 +55,13 @@ def passages(text, language="en"):
         ("\x1b[1;32mPassed\x1b[0m", "Passed"),
         ("[pause:2s] Good evening.", "Good evening."),
         ("I said <|lang_de|> and <|emotion_1|>.", "I said lang de and emotion one."),
+        ("| Diet | Fits |\n|---|---|\n| Vegan | ❌ |\n| Fish | ✅ |", "Diet, Fits.\nVegan, no.\nFish, yes."),
+        ("So:\n$$\nx = \\sqrt{2} - 1\n$$", "So:\nx equals the square root of two minus one."),
+        ("Bees count.\ue200cite\ue202turn0search3\ue201 Ants too.", "Bees count. Ants too."),
+        ('<speak version="1.1"\n  xml:lang="en">Hi.</speak>', "Hi."),
+        ("<think>\nIs it 5?\n\nNo.\n</think>\n\nIt is six.", "It is six."),
+        ("Type <think> to start.", "Type think to start."),
+        ("Open C:\\notes\\times now.", "Open C: notes times now."),
         *((nothing, "") for nothing in ("...", "—", "🙂", "***", "[pause:1s]")),
     ],
     ids=lambda text: text[:25],
@@ -76,9 +84,22 @@ def test_vietnamese(written, said):
     assert spoken_form(written, "vi") == said
 
 
-@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("tag", "seconds"),
+    [
+        ('<break time="1.5s"/>', 1.5),
+        ("<break time='300ms' />", 0.3),
+        ('<break strength="weak"/>', 0.25),
+        ("<break/>", 0.5),
+    ],
+)
+def test_an_ssml_break_is_a_pause(tag, seconds):
+    assert [(one.text, one.silence) for one in passages(f"Wait{tag}go")] == [("Wait", 0), ("go", seconds)]
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r", "  \n", "\n  "])
 def test_line_ends_make_no_difference(ending):
-    text = "# Title\n\nThis line was wrapped by an editor and\ngoes on here.\n\nEnd\n"
+    text = "# Title\n\nThis line was wrapped by an editor and\ngoes on he-\nre.\n\nEnd\n"
     assert spoken_form(text.replace("\n", ending), "en") == spoken_form(text, "en")
 
 

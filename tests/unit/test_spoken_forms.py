@@ -19,6 +19,6 @@ def bare(text, language):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['lang']} {case['written']}")
 def test_spoken_form(case):
-    said = spoken_form(case["written"], case["lang"])
+    said = spoken_form(case["written"].replace("-\\n", "-\n"), case["lang"])
     assert bare(said, case["lang"]) in [bare(reading, case["lang"]) for reading in case["spoken"].split(" | ")]
     assert case["kind"] != "unchanged" or said == " ".join(case["written"].split())

@@ -109,6 +109,12 @@ def test_text_is_normalised_once_and_gives_the_phonemes_that_the_makers_get(endl
     assert (spy.call_count, seen) == (1, [expected])
 
 
+def test_text_that_makes_sea_g2p_panic_gives_words_or_a_plain_error(endless):
+    assert alento.spoken_form("1-" * 200, "vi").count("một") == 200
+    with pytest.raises(AlentoError, match="cannot be read as Vietnamese"):
+        endless.speak("1-" * 200, verbatim=True)
+
+
 def test_cues_become_tokens_and_no_other_special_token_can_be_named(tiny_vieneu):
     tokenizer = Tokenizer(tiny_vieneu / "tokenizer.json")
     phonemes = text.phonemise("[Cười] Vâng [sigh], [hang giong].") + " <|special_6|> <|emotion_99|>"

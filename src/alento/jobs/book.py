@@ -17,7 +17,8 @@ from alento.files import atomic_write
 from alento.jobs.job import Job
 from alento.jobs.pieces import Piece, PieceInfo, PieceStore, Speaker
 from alento.jobs.readers.manuscript import Manuscript
-from alento.text.cleanup import clean, plain_characters
+from alento.text.characters import plain_characters
+from alento.text.cleanup import clean
 from alento.text.sentences import split_sentences
 
 LOUDNESS = -19.0  # LUFS, the usual level for spoken mono

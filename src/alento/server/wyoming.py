@@ -139,4 +139,4 @@ class WyomingConnection:
 
 def _languages(own: str | None) -> list[str]:
     """A voice is offered only under the languages that it lists."""
-    return [own] if own else [*LANGUAGES, "vi"]
+    return [own] if own else list(LANGUAGES)

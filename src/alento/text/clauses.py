@@ -7,20 +7,22 @@ from alento.text.layout import PARAGRAPH
 from alento.text.spoken import LANGUAGES
 
 _ENDING = re.compile(r"""([.!?…,;:])["'”’»)\]*_`]* $""")
-_UNCLOSED = re.compile(  # a link's text, its target, or a tag
-    r"\[[^\[\]]{0,300}$|\]\((?:[^()]|\([^()]*\)){0,300}$|<[a-zA-Z]\w{0,12} +[\w-]{1,30}=[^<>]{0,600}$"
+_UNCLOSED = re.compile(
+    r"\[[^\[\]]{0,300}$|\]\((?:[^()]|\([^()]*\)){0,300}$"  # a link's text, or its target
+    r"|<[a-zA-Z][\w:-]{0,24} +[\w:-]{1,30}=[^<>]{0,600}$|<(?:say-as|sub) [^<>]{1,600}>[^<>]{0,600}$"  # a tag
+    r"|(?<!\S)\$\$?[^\s\d$][^$]{0,300}$|\\\((?:(?!\\\)).){0,300}$"  # a formula
 )
-_ABBREVIATED = (
-    frozenset(
-        part.rstrip(".").lower()
-        for language in LANGUAGES.values()
-        for short in (*language.titles, *language.abbreviations, *language.labels, *language.units, *language.scales)
-        if "." in short
-        for part in short.split()
+_ABBREVIATED = frozenset(
+    part.rstrip(".").lower()
+    for lexicon in (language.lexicon for language in LANGUAGES.values())
+    for short in (
+        *(*lexicon.titles, *lexicon.connectives, *lexicon.abbreviations, *lexicon.labels),
+        *(*lexicon.units, *lexicon.scales),
+        *(f"{name}." for name in (*lexicon.short_months, *lexicon.weekdays)),
     )
-    | {"fr", "ths", "st"}
-    | {short.rstrip(".").lower() for language in LANGUAGES.values() for short in language.short_months}
-)
+    if "." in short
+    for part in short.split()
+) | {"no", "est", "sog", "ex", "ths"}  # which the grammars and sea-g2p know
 _LONG, _TOO_LONG = 1000, 3000  # characters, past which any plain word ends a clause, and then anything
 _MIN_WORDS_BEFORE_COLON = 4  # a label such as "PIN:" says how to read what follows
 

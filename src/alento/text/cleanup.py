@@ -1,10 +1,16 @@
-"""Takes out of a clause what is there for the eye: Markdown, HTML, emoji and typographic variants."""
+"""Takes out of a clause what is there for the eye: Markdown, HTML, LaTeX, note marks and emoji.
+
+A sign that may carry meaning stays, for the spoken forms to name in the text's language.
+"""
 
 import html
 import re
-import unicodedata
 
 import regex
+
+from alento.text.characters import plain_characters
+from alento.text.latex import without_latex
+from alento.text.notes import without_notes
 
 _ATTRIBUTES = (
     r"""(?: +[\w:-]{1,40}=(?:"[^"<>]{0,600}"|'[^'<>]{0,600}'|[^\s<>]{1,600})(?: +[a-z]{1,12}(?=[ >]))?){0,20} ?/?>"""
@@ -12,69 +18,82 @@ _ATTRIBUTES = (
 _BLOCKS = "p|br|hr|div|li|ul|ol|dl|dt|dd|h[1-6]|tr|table|blockquote|pre|section|article|header|footer|title|figcaption"
 _INLINE = (
     "a|b|i|u|s|em|strong|span|code|kbd|mark|small|sub|sup|del|ins|abbr|cite|q|font|img|html|head|body|meta|link|main|"
-    "nav|thead|tbody|figure|details|summary|center|speak"
+    "nav|thead|tbody|figure|details|summary|center"
 )
+_SSML = r"speak|prosody|emphasis|voice|lang|phoneme|audio|say-as|w|token|lexicon|lookup|\w{1,10}:[a-z-]{1,20}(?=[ />])"
 BLOCK_TAG = rf"</?(?:{_BLOCKS}){_ATTRIBUTES}"
 
 _MARKUP = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"!?\[([^\[\]]{0,300})\]\((?:[^()]|\([^()]{0,100}\)){0,2000}?\)", r"\1"),  # a link or an image
-        (r"\[\^\w{1,20}\]:?|^ ?\[ \]", ""),  # a footnote's mark; a box to tick
+        (r"^ ?\[ \]", ""),  # a box to tick
         (r"<\||\|>", " "),  # as in a model's special tokens
         (r"</t[dh]>", " | "),
-        (rf"</?(?:{_INLINE}|td|th){_ATTRIBUTES}|<!doctype[^<>]{{0,200}}>|</(?!en>)\w{{1,20}}>", ""),
-        (r"<(?!/?en>)([^\s<>]{1,2000})>", r" \1 "),  # a link, or a key's name
+        (r"</s>(?=<s>)|(?<=\d)<sub>", " "),
+        (rf"</?(?:{_INLINE}|{_SSML}|td|th){_ATTRIBUTES}|<[!?](?:doctype|xml)[^<>]{{0,200}}>|</(?!en>)\w{{1,20}}>", ""),
+        (r"<(?!/?en>)([^\W\d][^\s<>]{0,2000})>", r" \1 "),  # a link, or a key's name
         (r"\\(?=[^\w\s])", ""),
-        (r"(?<=\d) ?\* ?(?=\d)", " × "),
-        (r"[*`]+|~~+|(?<![^\W_])_+|_++(?![^\W_])|(?<!\S)#++(?!\d)", ""),
-        (r"[-=]{1,3}>|[-=:]{3,}", " | "),
+        (r"(?:(?<=\d)|(?<=\b[a-z]))\*\*(?=-?\d)", "^"),
+        (r"(?<=\d)--(?=\d)", "–"),
+        (r"`+|~~+|(?<![^\W_])_+|_++(?![^\W_])|(?<!\S)##++|^ ?#(?!\d)", ""),
+        (r"(?<=[\w)]) ?(!?)=== ?(?=[\w(])", r" \1== "),
+        (r"<?[-=]{1,3}>|<--?(?= )", "→"),
+        (r"[-=:]{3,}", " | "),
     ]
 ]
+_STARS = re.compile(r"\*+")
+_KEYS = re.compile(r"\*[\d*]{1,30}#")  # of a telephone
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_PLAIN = str.maketrans(
-    dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‘’‚‛‹›ʼ´′", "'") | dict.fromkeys("‐‑‒−", "-") | {"⁄": "/", "μ": "µ"}
-)
-_MEANINGFUL = "²³ºªµ…°"  # which compatibility normalisation would flatten, or which would pass for pictures
-_INVISIBLE = regex.compile(r"\x1b\[[\d;]{0,20}m|[\p{Cf}\p{Cs}\p{Co}\p{Me}\p{Variation_Selector}\ufffd©®™]|(?!\s)\p{Cc}")
 _PICTURE = r"(?:(?!°)[\p{So}\p{Extended_Pictographic}\p{Emoji_Modifier}|•·←-⇿])"
 _PICTURES = regex.compile(rf"{_PICTURE}(?: *+{_PICTURE})*+ *+")
-_LEADING_MARKS = re.compile(r"""^(?:[\s,;:!?…)\]—]|[.–-](?![\d$€£])|" )+""")
+_HEARTS = frozenset("♥❤💕💖💗💙💚💛💜🧡")
+_TICKS = dict.fromkeys("✓✔✅☑", "✓") | dict.fromkeys("✗✘✖❌", "✗")
+_LEADING_MARKS = re.compile(r"""^(?:[\s,;:?…)\]—]|!(?!=)|\.\.+|\.(?!\d)|[–-](?![.,]?[\d$€£])|" )+""")
 _MAX_RUN = 100  # characters with no space that a model is given
-
-
-def plain_characters(text: str) -> str:
-    """One way to write each letter, digit, quote and space."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.replace("\u200b", " ")).translate(_PLAIN)
-        text = re.sub(r"[^\x00-\x7f]", lambda match: _plain(match[0]), text)
-    return _INVISIBLE.sub("", text)
-
-
-def _plain(character: str) -> str:
-    if character in _MEANINGFUL or character in "©®™":
-        return character
-    flat = unicodedata.normalize("NFKC", character).translate(_PLAIN)
-    if unicodedata.category(character)[0] != "N":
-        return flat
-    if flat.isascii():
-        return f" {flat}" if "/" in flat else flat
-    value = unicodedata.numeric(character, 0.5)
-    return str(int(value)) if value.is_integer() else " "
 
 
 def clean(text: str) -> str:
     """Of text in plain characters."""
+    text = without_notes(without_latex(text))
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
-    text = plain_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    text = _ENTITY.sub(
+        lambda entity: without_notes(plain_characters(html.unescape(entity[0]))), _without_emphasis(text)
+    )
     text = _PICTURES.sub(_mark_for_picture, " ".join(text.split()))
     return _LEADING_MARKS.sub("", text).strip()
 
 
+def _without_emphasis(text: str) -> str:
+    """A star stays if it stands alone, joins two numbers or variables, or is the only one and touches a digit."""
+    is_only_star = text.count("*") == 1
+
+    def kept(match: re.Match[str]) -> str:
+        before, after = (
+            f"  {text[max(0, match.start() - 2) : match.start()]}"[-2:],
+            f"{text[match.end() : match.end() + 2]}  ",
+        )
+        stands_alone = before[1] == " " and after[0] in " .,;:!?" and text.strip() != "*"
+        is_product = re.search(r"(?:[\d)]|\b\w)$", before) and re.match(r"[\d(]|\w\b", after)
+        touches_digit = is_only_star and (before[1].isdigit() or after[0].isdigit())
+        is_key = _KEYS.match(text, match.start())
+        return "*" * (match[0] == "*" and bool(stands_alone or is_product or touches_digit or is_key))
+
+    return _STARS.sub(kept, text)
+
+
 def _mark_for_picture(match: regex.Match[str]) -> str:
     """An emoji, an arrow or a table's rule parts words as punctuation does."""
-    before, after = match.string[: match.start()].rstrip()[-1:], match.string[match.end() : match.end() + 1]
+    run, text = match[0].strip(), match.string
+    before, after = text[max(0, match.start() - 2) : match.start()].rstrip()[-1:], text[match.end() : match.end() + 1]
+    if run in _HEARTS and before.isalpha() and after.isalpha():
+        return "♥ "
+    if run == "→" and (before.isdigit() or before == "%") and after and after in "0123456789-−$€£":
+        return "→ "
+    ticks = [_TICKS[cell] for cell in map(str.strip, run.split("|")[1:]) if cell in _TICKS]  # each a table's cell
+    if ticks:
+        return ", " * bool(before) + ", ".join(ticks) + (", " if after else ".")
     if not before or before in ".!?…,;:(" or (after and after in ".!?…,;:)"):
         return " "
     return ", " if after else "."

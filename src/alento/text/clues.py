@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from alento.text.vocabulary import VOCABULARIES
+from alento.text.common_words import VOCABULARIES
 
 STRONG, WEAK = 2, 1
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from alento.errors import InputError
 from alento.text.clues import NAME, STRONG, WEAK, Clue, clues
-from alento.text.vocabulary import VOCABULARIES
+from alento.text.common_words import VOCABULARIES
 
 _SAMPLE_CHARACTERS = 4000  # of a long text
 _OPENING_CHARACTERS = 60  # of a stream

@@ -5,16 +5,31 @@ from collections.abc import Iterable, Iterator
 
 PARAGRAPH = "\n"
 
-_HIDDEN = re.compile(r"(<!--)|<(script|style)\b|(data:[\w/.+-]{1,60};base64,)", re.IGNORECASE)
+_HIDDEN = re.compile(
+    r"(<!--)|<(script\b|style\b|(?:think|thinking|thought|reasoning|scratchpad)(?=>))|(data:[\w/.+-]{1,60};base64,)",
+    re.IGNORECASE,
+)
+_MAX_CLOSER = 16  # characters
 _LINE_ENDS = "\n\r\u2028\u2029\x0c\x85"
 _MARKER = re.compile(r"#{1,6}|>+|[-*+•◦▪]|\[[xX]\]|(?:```|~~~)[\w+#-]*")
 _OPENS_BLOCK = re.compile(rf"(?:{_MARKER.pattern}|\d{{1,3}}[.)]|[-=_*]{{3,}})$|\|")
 # A line this long was probably wrapped, not ended; so was a shorter one, if the next starts in lower case.
 _WRAPPED, _MAYBE_WRAPPED = 60, 25
+_ATTRIBUTE = re.compile(r"""[\w:-]{1,40}=["']""")  # of a tag that goes on from the line before
+
+_BROKEN = re.compile(r"[^\W_][-‐\xad]\s$")
+_MAX_BLANKS = 100  # around the line end
+_AFTER_OPEN_HYPHEN = ("and", "or", "und", "oder", "bzw", "et", "ou")  # as in "Ein- und Ausgang"
+# The parts of compounds whose hyphen is their own.
+_BEFORE_HYPHEN = "self well non ex twenty thirty forty fifty sixty seventy eighty ninety peut celui celle dix".split()
+_AFTER_HYPHEN = "il ils elles vous nous moi toi là lhe lhes feira".split()
 
 
 def without_hidden(words: Iterable[str]) -> Iterator[str]:
-    """Drops HTML's comments, scripts and styles, and embedded files. What is never closed was not hidden."""
+    """Drops a language model's reasoning, HTML's comments, scripts and styles, and embedded files.
+
+    What is never closed was not hidden.
+    """
     closer: re.Pattern[str] | None = None
     held: list[str] = []
     for word in words:
@@ -32,8 +47,34 @@ def without_hidden(words: Iterable[str]) -> Iterator[str]:
                 closer, held, word = None, [], (tail + word)[closing.end() :]
             else:
                 held.append(word)
-                tail, word = word[-8:], ""
+                tail, word = word[-_MAX_CLOSER:], ""
     yield from held
+
+
+def with_broken_words_joined(words: Iterable[str]) -> Iterator[str]:
+    """Joins a word that a hyphen breaks at the end of a line."""
+    held: list[str] = []  # its first part, and the blanks since
+    for word in words:
+        if held and word.isspace() and len(held) < _MAX_BLANKS:
+            held.append(word)
+            continue
+        if len("".join([*held, "."]).splitlines()) == 2 and (joined := _joined(held[0].rstrip(), word)):
+            word = joined
+        else:
+            yield from held
+        held = [word] if _BROKEN.search(word[-3:]) else []
+        if not held:
+            yield word
+    yield from held
+
+
+def _joined(first: str, rest: str) -> str | None:
+    if first[-2].isdigit():
+        return first + rest if rest[0].isdigit() else None
+    if not (letters := re.match(r"[^\W\d_]+", rest)) or letters[0] in _AFTER_OPEN_HYPHEN:
+        return None
+    keeps_hyphen = first[:-1].lower() in _BEFORE_HYPHEN or letters[0] in _AFTER_HYPHEN or "-" in first[:-1]
+    return (first if keeps_hyphen or rest[0].isupper() else first[:-1]) + rest
 
 
 def in_paragraphs(words: Iterable[str]) -> Iterator[str]:
@@ -43,7 +84,8 @@ def in_paragraphs(words: Iterable[str]) -> Iterator[str]:
         if bare := word.rstrip():
             if line_ends:
                 wrapped = length >= (_MAYBE_WRAPPED if bare[0].islower() else _WRAPPED)
-                if line_ends > 1 or stands_alone or not wrapped or _OPENS_BLOCK.match(bare):
+                is_new = stands_alone or not wrapped or _OPENS_BLOCK.match(bare)
+                if line_ends > 1 or (is_new and not _ATTRIBUTE.match(bare)):
                     yield PARAGRAPH
                 line_ends, length, stands_alone, opening = 0, 0, False, True
             length += len(word)

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from alento.errors import InputError, Report, warn
+from alento.text.characters import plain_characters
 from alento.text.chunks import MINOR_PAUSE, PARAGRAPH_PAUSE, SENTENCE_PAUSE
 from alento.text.clauses import clauses
-from alento.text.cleanup import BLOCK_TAG, clean, plain_characters, tidy
+from alento.text.cleanup import BLOCK_TAG, clean, tidy
 from alento.text.languages import Detector
-from alento.text.layout import PARAGRAPH, in_paragraphs, without_hidden
+from alento.text.layout import PARAGRAPH, in_paragraphs, with_broken_words_joined, without_hidden
 from alento.text.pronunciations import Pronunciations
 from alento.text.spoken import spell_out
+from alento.text.ssml import without_ssml
 from alento.text.words import checked, words_of
 
 MAX_PAUSE_SECONDS = 60
@@ -22,7 +24,7 @@ MAX_PAUSE_SECONDS = 60
 _BREAK = re.compile(
     rf"\[ ?pause(?: ?[:= ] ?(\d{{1,9}}(?:[.,]\d{{1,9}})?|\.\d{{1,9}}) ?(ms|s)?)? ?\]|(\n|{BLOCK_TAG})", re.I
 )
-_ITEM_NUMBER = re.compile(r"^(\d{1,3})[.)] (?=\S)")
+_SAYS_SOMETHING = re.compile(r"[\w%&+=@$€£<>≠≤≥±×÷√∞‰°✓✗]")
 _SENTENCE_END = re.compile(r"""[.!?…]["')\]]* ?$""")
 _MAX_UNDECIDED = 300  # characters that wait for their language to show
 
@@ -44,7 +46,7 @@ class Reader:
 
     def passages(self, text: str | Iterable[str]) -> Iterator[Passage]:
         """A string is cut only where it asks for a pause. Fragments give their first clause, and then sentences."""
-        words = in_paragraphs(without_hidden(words_of(checked(text))))
+        words = in_paragraphs(with_broken_words_joined(without_hidden(words_of(checked(text)))))
         cleaned = self._cleaned(clauses(words, self.language, self.pronunciations.inner_words))
         return _gathered(self._spelled(self._with_language(cleaned)), eager=not isinstance(text, str))
 
@@ -54,10 +56,10 @@ class Reader:
     def _cleaned(self, written: Iterable[str]) -> Iterator[Passage]:
         pause = silence = 0.0
         for clause in written:
-            parts = _BREAK.split(self.pronunciations.apply(plain_characters(clause)))
+            parts = _BREAK.split(without_ssml(self.pronunciations.apply(plain_characters(clause))))
             for index in range(0, len(parts), 4):
                 text, (amount, unit, paragraph) = clean(parts[index]), parts[index + 1 : index + 4] or [None] * 3
-                if re.search(r"[\w%&+=@$€£]", text):
+                if _SAYS_SOMETHING.search(text):
                     unfinished = paragraph and not re.search(r"""[.!?…,;:]["')\]]*$""", text)
                     yield Passage(text + "." * bool(unfinished), pause=pause, silence=silence)
                     pause, silence = SENTENCE_PAUSE if _SENTENCE_END.search(text) else MINOR_PAUSE, 0.0
@@ -98,8 +100,6 @@ class Reader:
     def _spelled(self, cleaned: Iterable[Passage]) -> Iterator[Passage]:
         for clause in cleaned:
             language, text = clause.language or self.candidates[0], clause.text
-            if language != "de" or not re.match(r"\d\d?\. (Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)", text):
-                text = _ITEM_NUMBER.sub(r"\1, ", text)
             yield replace(clause, text=tidy(spell_out(text, language)) if text else "")
 
 

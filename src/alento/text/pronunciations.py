@@ -6,7 +6,7 @@ from pathlib import Path
 import regex
 
 from alento.errors import InputError
-from alento.text.cleanup import plain_characters
+from alento.text.characters import plain_characters
 from alento.text.files import read_text_file
 
 MAX_ENTRIES, MAX_ENTRY_CHARACTERS = 10_000, 200

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 
 import sea_g2p
 
@@ -15,7 +16,7 @@ from alento.text.chunks import (
     pack,
     sentences_outside_quotes,
 )
-from alento.text.spoken.vietnamese import CUE, EMOTION, around_cues, pipeline
+from alento.text.spoken.vietnamese import CUE, EMOTION, around_cues, pipeline, without_panic
 
 _CLINGING_MARKS = ".,!?;:…)]}\"'’”"
 _PAIRS = (
@@ -38,7 +39,7 @@ def phonemise(text: str, *, is_normalised: bool = False) -> str:
     """The phonemes of one chunk, which end in a full stop unless the chunk is long and has a mark of its own."""
     convert = pipeline().g2p.convert if is_normalised else pipeline().run
     if not CUE.search(text):
-        return str(convert(text, punc_norm=True))
+        return without_panic(partial(convert, punc_norm=True), text)
     parts = around_cues(text, convert)
     return str(sea_g2p.punc_norm("".join(p if p[0] in _CLINGING_MARKS else f" {p}" for p in parts).lstrip()))
 

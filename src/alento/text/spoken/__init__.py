@@ -1,16 +1,38 @@
-"""Written forms, such as numbers and abbreviations, as the words that a speaker would say."""
+"""Written forms, such as numbers and abbreviations, as the words that a speaker would say.
+
+A rule gives a form a meaning, such as a date, a score or a unit, only when the words around it decide that. Otherwise
+the form is read as it is written, and no digit or sign is left out.
+"""
 
 from functools import cache
 
-from alento.text.spoken.english import English
-from alento.text.spoken.french import French
-from alento.text.spoken.german import German
+from alento.text.spoken.grammars.english import English
+from alento.text.spoken.grammars.french import French
+from alento.text.spoken.grammars.german import German
+from alento.text.spoken.grammars.portuguese import Portuguese
+from alento.text.spoken.grammars.vietnamese import Vietnamese
+from alento.text.spoken.kinds.abbreviations import Abbreviations, Initials
+from alento.text.spoken.kinds.addresses import Addresses
+from alento.text.spoken.kinds.amounts import Amounts, Letters
+from alento.text.spoken.kinds.codes import Codes, Versions
+from alento.text.spoken.kinds.colons import Colons
+from alento.text.spoken.kinds.dashes import Dashes, Signs
+from alento.text.spoken.kinds.dates import Dates
+from alento.text.spoken.kinds.kind import Kind
+from alento.text.spoken.kinds.romans import Romans
+from alento.text.spoken.kinds.say_as import SayAs
+from alento.text.spoken.kinds.slashes import Slashes
+from alento.text.spoken.kinds.symbols import Operators, Symbols
 from alento.text.spoken.language import Language
-from alento.text.spoken.numerals import Numerals
-from alento.text.spoken.portuguese import Portuguese
-from alento.text.spoken.shorthand import Shorthand
+from alento.text.spoken.rules import Rewriter
 
-LANGUAGES: dict[str, Language] = {"en": English(), "pt": Portuguese(), "fr": French(), "de": German()}
+LANGUAGES: dict[str, Language] = {
+    "en": English(),
+    "pt": Portuguese(),
+    "fr": French(),
+    "de": German(),
+    "vi": Vietnamese(),
+}
 
 
 def spell_out(text: str, language: str) -> str:
@@ -18,20 +40,30 @@ def spell_out(text: str, language: str) -> str:
     if language == "vi":
         from alento.text.spoken import vietnamese
 
-        return vietnamese.spell_out(text)
+        return vietnamese.spell_out(text, _rewrite)
     if language not in LANGUAGES:
-        return text
-    text = _shorthand(language).expand(text)
-    if any(map(str.isdigit, text)):
-        text = _numerals(language).expand(text)
-    return _shorthand(language).finish(text)
+        return SayAs.unmarked(text)
+    return _rewrite(text.replace("<en>", " ").replace("</en>", " "), language)
+
+
+def _rewrite(text: str, code: str) -> str:
+    for rewriter in _rewriters(code):
+        text = rewriter(text)
+    return text
 
 
 @cache
-def _shorthand(language: str) -> Shorthand:
-    return Shorthand(LANGUAGES[language])
+def _rewriters(code: str) -> list[Rewriter]:
+    """From the most particular forms to the most general."""
+    language = LANGUAGES[code]
 
+    def shared(*kinds: type[Kind]) -> list[Rewriter]:
+        return [kind(language).rewriter for kind in kinds]
 
-@cache
-def _numerals(language: str) -> Numerals:
-    return Numerals(LANGUAGES[language])
+    return [
+        *shared(SayAs, Addresses, Signs),
+        Rewriter("", language.word_rules),
+        *shared(Abbreviations, Romans, Operators, Dates, Colons, Codes, Versions, Dashes),
+        Rewriter(r"\d", language.number_rules),
+        *shared(Slashes, Letters, Amounts, Initials, Symbols),
+    ]

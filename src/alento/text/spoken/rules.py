@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 Match: TypeAlias = re.Match[str]
@@ -10,8 +11,30 @@ Rule: TypeAlias = tuple[str, Callable[[Match], str | None]]  # a result of None 
 
 LETTER = r"[^\W\d_]"
 START, END = r"(?<![\w'])", r"(?![\w'])"  # of a word
-_REACH = 60  # characters on each side of a match that count as its context
-_TOKEN = re.compile(rf"{LETTER}+|\d+|[^\w\s]")
+NUMBER_START, NUMBER_END = r"(?<!\d)(?<!\d[.,:/⁄])", r"(?![.,:/⁄]?\d)"  # not in the middle of a number
+DAY, MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
+DASH = " ?[-–] ?"
+
+REACH = 8  # tokens on each side of a match that count as its context
+_REACH_CHARACTERS = 80
+_PREFIXES = " −$€£¥₹"  # which need no space after them
+_MAX_PHRASE = 3  # tokens
+_TOKEN = re.compile(rf"{LETTER}+|\d+(?:[.,]\d+)*|[^\w\s]")
+
+
+class Words:
+    """From a list such as `pin, ending in, *nummer, verdünn*`, in lower case. A star stands for any letters."""
+
+    def __init__(self, text: str = "") -> None:
+        entries = {" ".join(entry.split()) for entry in re.split(r"[,\n]", text)} - {""}
+        self.whole = frozenset(entry for entry in entries if "*" not in entry)
+        self._endings = tuple(entry[1:] for entry in entries if entry[0] == "*")
+        self._stems = tuple(entry[:-1] for entry in entries if entry[-1] == "*")
+
+    def __contains__(self, phrase: str) -> bool:
+        phrase = phrase.lower()
+        is_part = " " not in phrase and (phrase.endswith(self._endings) or phrase.startswith(self._stems))
+        return is_part or phrase in self.whole
 
 
 def words(text: str) -> frozenset[str]:
@@ -25,8 +48,9 @@ def table(text: str) -> dict[str, str]:
 
 
 def any_of(choices: Iterable[str]) -> str:
-    """A pattern that prefers the longest."""
-    return f"(?:{'|'.join(map(re.escape, sorted(choices, key=lambda choice: (-len(choice), choice))))})"
+    """A pattern that prefers the longest. With no choices it matches nothing."""
+    ordered = sorted(choices, key=lambda choice: (-len(choice), choice))
+    return f"(?:{'|'.join(map(re.escape, ordered)) or '(?!)'})"
 
 
 def inflect(noun: str, plural: bool) -> str:
@@ -36,29 +60,71 @@ def inflect(noun: str, plural: bool) -> str:
     return re.sub(r"\((\w+)\)", r"\1" if plural else "", noun)
 
 
+def is_number(token: str) -> bool:
+    return token[:1].isdigit()
+
+
 @dataclass(frozen=True)
 class Context:
-    """The nearest words and marks, nearest first. A missing one is empty."""
+    """The nearest words, numbers and marks as they are written, nearest first. A missing one is empty."""
 
-    before: tuple[str, ...] = ("", "", "")  # in lower case
-    after: tuple[str, ...] = ("", "", "")
+    left: tuple[str, ...] = ("",) * REACH
+    right: tuple[str, ...] = ("",) * REACH
 
     @classmethod
     def of(cls, match: Match) -> "Context":
-        left = _TOKEN.findall(match.string[max(0, match.start() - _REACH) : match.start()].lower())
-        right = _TOKEN.findall(match.string[match.end() : match.end() + _REACH])
-        return cls((*left[::-1], "", "", "")[:3], (*right, "", "", "")[:3])
+        left = _TOKEN.findall(match.string[max(0, match.start() - _REACH_CHARACTERS) : match.start()])
+        right = _TOKEN.findall(match.string[match.end() : match.end() + _REACH_CHARACTERS])
+        return cls(_padded(left[::-1]), _padded(right))
+
+    @property
+    def previous(self) -> str:
+        """In lower case, since a capital there may only open the sentence."""
+        return self.left[0].lower()
+
+    @property
+    def next(self) -> str:
+        return self.right[0]
+
+    def follows(self, cues: Words, within: int = 1) -> bool:
+        """Whether one of the cues ends among the last `within` tokens."""
+        return any(" ".join(phrase[::-1]) in cues for phrase in _phrases(self.left, within))
+
+    def precedes(self, cues: Words, within: int = 1) -> bool:
+        """Whether one of the cues starts among the next `within` tokens."""
+        return any(" ".join(phrase) in cues for phrase in _phrases(self.right, within))
+
+    def is_near(self, cues: Words) -> bool:
+        return self.follows(cues, REACH) or self.precedes(cues, REACH)
 
     def followed_by(self, phrase: str) -> "Context":
-        return Context(self.before, (*phrase.split(), *self.after)[:3])
+        return Context(self.left, _padded([*phrase.split(), *self.right]))
+
+    def skipping(self, left: int = 0, right: int = 0) -> "Context":
+        return Context(_padded(self.left[left:]), _padded(self.right[right:]))
+
+
+def _padded(tokens: Iterable[str]) -> tuple[str, ...]:
+    return (*tokens, *("",) * REACH)[:REACH]
+
+
+def _phrases(tokens: tuple[str, ...], within: int) -> Iterable[tuple[str, ...]]:
+    starts = (start for start in range(within) if tokens[start])
+    return (tokens[start : start + length] for start in starts for length in range(1, _MAX_PHRASE + 1))
 
 
 class Rewriter:
-    def __init__(self, rules: Iterable[Rule]) -> None:
-        self._rules = [(re.compile(pattern), say) for pattern, say in rules]
+    """Applies rules in order to a text that matches `trigger`. They are compiled only then, as that takes time."""
+
+    def __init__(self, trigger: str, rules: Callable[[], list[Rule]]) -> None:
+        self._trigger, self._make_rules = re.compile(trigger), rules
+
+    @cached_property
+    def _rules(self) -> list[tuple[re.Pattern[str], Callable[[Match], str | None]]]:
+        return [(re.compile(pattern), say) for pattern, say in self._make_rules()]
 
     def __call__(self, text: str) -> str:
-        for pattern, say in self._rules:
+        for pattern, say in self._rules if self._trigger.search(text) else ():
             text = pattern.sub(lambda match: _apart(match, say(match)), text)  # noqa: B023
         return text
 
@@ -68,4 +134,6 @@ def _apart(match: Match, said: str | None) -> str:
     if said is None:
         return match[0]
     before, after = match.string[match.start() - 1 : match.start()], match.string[match.end() : match.end() + 1]
-    return " " * (before.isalnum() and said[:1].isalnum()) + said + " " * after.isalnum()
+    return (
+        " " * (before.isalnum() and said[:1].isalnum()) + said + " " * (after.isalnum() and said[-1:] not in _PREFIXES)
+    )

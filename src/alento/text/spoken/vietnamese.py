@@ -1,10 +1,13 @@
-"""Vietnamese, by `sea-g2p`, with its emotion cues kept."""
+"""Vietnamese letters and abbreviations, by `sea-g2p`, with the emotion cues kept."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 
 import sea_g2p
+
+from alento.errors import InputError
 
 EMOTION = re.compile(r"<\|emotion_\d+\|>")
 
@@ -16,7 +19,9 @@ _CUES = {
     for name in names
 }
 CUE = re.compile(rf"(\[\s*(?:{'|'.join(_CUES)})\s*\]|{EMOTION.pattern})", re.IGNORECASE)
-_PRICE_PER = re.compile(r"(?<=\d) ?(?:đ|₫|vnđ|vnd|đồng) ?/ ?(?=\w)", re.IGNORECASE)  # it takes đ/c for "address"
+_ENGLISH_TAG = re.compile("(</?en>)")
+# It says some words once where they stand twice, and năm is both five and a year. So it gets them apart.
+_REPEAT = re.compile("|".join(rf"(?<=\b{word}) +(?={word}\b)" for word in ("năm", "ngày", "tháng", "giờ")), re.I)
 
 
 @cache
@@ -29,15 +34,32 @@ def around_cues(text: str, convert: Callable[[str], str], as_tokens: bool = True
     for index, part in enumerate(CUE.split(text)):
         if index % 2:
             yield _CUES.get(part.strip("[]").strip().lower(), part.lower()) if as_tokens else part
-        elif part.strip() and (converted := convert(part)):
+        elif part.strip() and (converted := without_panic(convert, part)):
             yield converted
 
 
-def spell_out(text: str) -> str:
-    return " ".join(around_cues(_PRICE_PER.sub(" đồng một ", text), _normalise, as_tokens=False))
+def spell_out(text: str, rewrite: Callable[[str, str], str]) -> str:
+    """`rewrite(text, language)` says numbers and signs first: `sea-g2p` loses signs, and takes ranges for dates."""
+
+    def normalise(part: str) -> str:
+        pieces = [
+            piece if _ENGLISH_TAG.fullmatch(piece) else rewrite(piece, "en" if tag == "<en>" else "vi")
+            for tag, piece in pairwise(["", *_ENGLISH_TAG.split(part)])
+        ]
+        said = " ".join(map(pipeline().normalizer.normalize, _REPEAT.split("".join(pieces))))
+        # It drops a comma at the end, where a clause has its own.
+        return said + "," * (part.rstrip().endswith((",", ";", ":")) and said[-1:].isalnum())
+
+    return " ".join(around_cues(text, normalise, as_tokens=False))
 
 
-def _normalise(text: str) -> str:
-    """`sea-g2p` drops a comma at the end, where a clause has its own."""
-    said = str(pipeline().normalizer.normalize(text))
-    return said + "," * (text.rstrip().endswith((",", ";", ":")) and said[-1:].isalnum())
+def without_panic(convert: Callable[[str], str], text: str) -> str:
+    """A panic in Rust arrives as a class that cannot be imported, and that `except Exception` does not catch."""
+    try:
+        return convert(text)
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":
+            raise
+        raise InputError(
+            f"{text[:30]!r}... cannot be read as Vietnamese; write its numbers and signs as words"
+        ) from None
