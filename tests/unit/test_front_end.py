@@ -60,6 +60,8 @@ def passages(text, language="en"):
         ("Bees count.\ue200cite\ue202turn0search3\ue201 Ants too.", "Bees count. Ants too."),
         ('<speak version="1.1"\n  xml:lang="en">Hi.</speak>', "Hi."),
         ("<think>\nIs it 5?\n\nNo.\n</think>\n\nIt is six.", "It is six."),
+        ("Turn to bed 20 5 times, at 100:25.", "Turn to bed twenty, five times, at one hundred, twenty-five."),
+        ("Come at 5 PM. 2 of us are in.", "Come at five P M. two of us are in."),
         ("Type <think> to start.", "Type think to start."),
         ("Open C:\\notes\\times now.", "Open C: notes times now."),
         *((nothing, "") for nothing in ("...", "—", "🙂", "***", "[pause:1s]")),

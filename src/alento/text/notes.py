@@ -22,7 +22,7 @@ _NOTES = [
         (rf"<sup>((?:{_MARK})+)</sup>", ""),
         (rf"{_AFTER_SENTENCE}(?:{_MARK})+(?!\()|(?:{_AFTER_SENTENCE}|(?<={_LONG_WORD})){_RAISED}(?![\w/])", ""),
         (rf"(\b(?:{_CHOICES}) )\[(\d{{1,3}})\]", r"\1\2"),
-        (rf"(?<={_LONG_WORD})(?:(?:{_MARK})+(?=[\s.,;:!?]|$)| (?:{_MARK})+(?= ?[.,;:!?])| (?:{_MARK}){{2,}})", ""),
+        (rf"(?<={_LONG_WORD})(?: ?(?:{_MARK})+(?= ?[.,;:!?])| (?:{_MARK}){{2,}})", ""),
     ]
 ]
 _SUP = re.compile(r"<sup>([-−]?\d{1,9})</sup>", re.IGNORECASE)

@@ -42,6 +42,7 @@ class Language(ABC):
     decimal_mark: ClassVar[str] = ","
     month_first: ClassVar[bool] = False  # in a date such as 3/4/2020
     has_dates_like_fractions: ClassVar[bool] = False  # whether its cues for a date are sure enough to decide 1/2
+    has_neutral_times: ClassVar[bool] = False  # whether 5:30 is said as its two numbers, whatever it means
     phone: ClassVar[str] = "(?!)"  # national forms that start with neither a zero nor a plus
     plural_endings: ClassVar[tuple[str, ...]] = ("s",)
 

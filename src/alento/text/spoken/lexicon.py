@@ -36,6 +36,7 @@ class Cues:
     ratio: Words  # near a ratio or a score
     verse: Words  # before a chapter and a verse
     clock: Words  # before a time of day
+    hour: Words  # those among them that also make 10.30 one
     duration: Words  # near a length of time
     brief: Words  # things that last minutes, not hours
     # Letters and signs.

@@ -31,7 +31,7 @@ class English(Language):
         r"[1-9]\d{0,2}(?:(?:,\d{3}){1,4}|(?: \d00)(?: 000){0,3}(?<=000))(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+"
     )
     decimal_mark = "."
-    month_first = True
+    month_first = has_neutral_times = True
     # Seven digits that could be two round numbers, as in 500-1000, are a range.
     phone = r"(?:1[-. ])?(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}|\d\d[1-9]-\d{4}|\d\d0-\d{3}[1-9]"
 
@@ -132,6 +132,7 @@ class English(Language):
             (rf"(?i){start}(\d{{1,3}}(?:,?\d{{3}})?)(?:st|nd|rd|th)\b", lambda match: self._ordinal(match[1])),
             (rf"(?<![$€£]){start}{_DECADE}", self._decade),
             (rf"{start}(\d\d?)'?s\b", self._plural_number),
+            (rf"{start}(\d+\.\d+)s\b", lambda match: f"{match[1]} sec"),
             (rf"(?<![\w$€£]){start}911{NUMBER_END}", self._emergency_number),
         ]
 
@@ -154,13 +155,13 @@ class English(Language):
         context = Context.of(match)
         return "Avenue" if self.is_name(context.left[0]) or is_number(context.left[1]) else None
 
-    def _number_sign(self, match: Match) -> str | None:
+    def _number_sign(self, match: Match) -> str:
         """A refusal must never turn into "number"."""
         context = Context.of(match)
         names_thing = context.follows(self.cues.label) or context.follows(tables.NUMBERED_THINGS)
         in_sentence = match[0][0] == "N" and context.previous.isalpha() and not context.follows(tables.SAYING)
-        is_sign = names_thing or (in_sentence and not self.is_counting(context.skipping(right=1)))
-        return f"{match[0][0]}umber " if is_sign else None
+        is_sign = names_thing or match[0] == "No." or (in_sentence and not self.is_counting(context.skipping(right=1)))
+        return f"{match[0][0]}umber " if is_sign else f"{match[0].strip()} "
 
     def _established_or_estimated(self, match: Match) -> str:
         context = Context.of(match)

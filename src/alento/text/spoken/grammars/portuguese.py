@@ -12,6 +12,7 @@ _BILLION = 10**9
 class Portuguese(Language):
     locale = "pt_PT"
     lexicon = tables.LEXICON
+    has_dates_like_fractions = True
     phone = r"(?:2\d|9[1236]|80|70)(?:\d ?\d{3} ?\d{3}| \d{3} \d\d \d\d)"
 
     def cardinal(self, value: int, context: Context) -> str:
@@ -125,7 +126,7 @@ class Portuguese(Language):
     def _degree_or_ordinal(self, match: Match) -> str | None:
         """People type either sign for either meaning."""
         context = Context.of(match)
-        if context.precedes(tables.RANKED):
+        if context.precedes(tables.RANKED) or context.previous in ("o", "no", "do", "ao"):
             return f"{match[1]}º"
         is_degrees = context.is_near(tables.WARMTH) or context.previous == "−" or not match[1].isdigit()
         return f"{match[1]}°" if is_degrees else None

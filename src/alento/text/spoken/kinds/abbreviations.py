@@ -76,6 +76,7 @@ class Initials(Kind):
         following, mark = context.right[:2]
         opener = following[:1].isupper() and not self.language.is_content_word(following) and mark != "."
         is_letter = match[1].islower() or (match[1] == "I" and mark != ".") or context.follows(self.cues.lettered)
+        is_letter = is_letter or f"{context.left[0]} {match[1]}" in ("A M", "P M")
         return None if opener or (len(match[1]) == 1 and is_letter) else match[1]
 
 

@@ -19,7 +19,7 @@ class Letters(Kind):
         return [
             (r"\b(?=[A-Z\d]{5})(?:[A-Z]+\d+[A-Z]+\d|\d+[A-Z]+\d+[A-Z])[A-Z\d]*\b", self._serial),
             (rf"{NUMBER_START}([12])m(\d\d){END}", self._height),
-            (r"(?<=\d)x(?=\d)|(?<=\d) x (?=\d)|(?<=\dm) ?x ?(?=\d)", lambda _: " × "),
+            (r"(?<=\d)(?<!\b0)x(?=\d)|(?<=\d) x (?=\d)|(?<=\dm) ?x ?(?=\d)", lambda _: " × "),
             (
                 rf"(?<![\w$€£¥₹])(?<![$€£¥₹] ){NUMBER_START}({self.language.number})([A-Za-z])(?![\w'/$€£])",
                 self._letter,
@@ -63,7 +63,8 @@ class Amounts(Kind):
         noun = self.lexicon.currencies[currency] if currency else self.lexicon.units.get(match["unit"], "")
         noun, _, cent = noun.partition(", ")
         if not noun and not scale:
-            said = self._bare(written, context)
+            runs_on = written.endswith("0") and re.match(r" \d", match.string[match.end() : match.end() + 2])
+            said = self._bare(written, context) + "," * bool(runs_on)  # or 20 5 would be heard as 25
         elif cent and not scale and number and len(number.decimals) in (1, 2):
             said = self._price(number, noun, cent, context)
         else:

@@ -52,7 +52,7 @@ class Codes(Kind):
         is_alone = not context.previous and not context.next.isalnum()
         if digits in cues.emergency and (is_alone or context.is_near(cues.call)):
             return self.language.digits(digits)
-        if self.language.is_counting(context):
+        if self.language.is_counting(context) or (len(digits) == 3 and context.precedes(cues.share)):
             return None
         is_long = len(digits) >= _MIN_UNMARKED_DIGITS and not digits.endswith("00")
         is_code = (is_long and not context.follows(cues.quantity, 4)) or len(digits) > _MAX_UNMARKED_DIGITS

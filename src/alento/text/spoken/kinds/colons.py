@@ -26,7 +26,7 @@ class Colons(Kind):
         """Without a word such as Uhr after it, the minutes must be round and nothing may suggest a quantity."""
         context, language = self.language.around_range(Context.of(match)), self.language
         is_quantity = language.is_counting(context) or context.follows(self.cues.quantity, 4)
-        is_time = context.follows(self.cues.clock) and match[0][-1] in "05" and not is_quantity
+        is_time = context.follows(self.cues.hour) and match[0][-1] in "05" and not is_quantity
         is_marked = match[1] and (match[1].strip() not in self.lexicon.hours or context.follows(self.cues.clock))
         return match[0].replace(".", ":") if is_time or is_marked else None
 
@@ -44,7 +44,8 @@ class Colons(Kind):
         opens_range = context.next == self.terms["range"] and is_number(context.right[1])
         ends_range = context.previous == self.terms["range"] and is_number(context.left[1])
         has_zero = "0" in (match[1][0], match[2][0])
-        is_time = announced or unit in self.lexicon.clock_marks or match[3] or has_zero or opens_range or ends_range
+        is_marked = announced or unit or match[3] or context.precedes(cues.date)
+        is_time = is_marked or has_zero or opens_range or ends_range or self.language.has_neutral_times
         if first > 24 or not is_time or (unit and unit not in self.lexicon.clock_marks):
             return self._as_written(match)
         time = self.language.exact_time(first, second, third) if third else self.language.time(first, second)
@@ -69,8 +70,8 @@ class Colons(Kind):
 
     def _as_written(self, match: Match) -> str:
         """Hours or minutes, a score or a time: the listener knows which."""
-        numbers = [self.language.read(part) for part in match.groups()[:3] if part]
-        return " ".join([*numbers, match[4] or ""]).strip()
+        numbers = ", ".join(self.language.read(part) for part in match.groups()[:3] if part)
+        return f"{numbers} {match[4] or ''}".strip()
 
     def _other(self, match: Match) -> str:
         """Such as 16:9 and 1:1000, but not 45:72 or a port's number."""

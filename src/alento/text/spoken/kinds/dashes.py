@@ -32,6 +32,7 @@ class Dashes(Kind):
         symbol = any_of(sign for sign in lexicon.currencies if not sign.isalpha())
         unit = any_of([*lexicon.units, *lexicon.currencies, *lexicon.scales, *_SUFFIXES])
         return [
+            (rf"{NUMBER_START}(\d\d?)-(?=(?:1/[2348]|2/3|3/4|[357]/8){NUMBER_END})", self._mixed_number),
             (rf"{NUMBER_START}(?<!\d-)\d+(?:-\d+){{2,}}{NUMBER_END}", self._series),
             (
                 rf"(?P<lead>{symbol})?{NUMBER_START}(?P<first>(?:\d+ )?\d+[/⁄]\d+|{number})(?P<unit> ?{unit})?"
@@ -39,6 +40,10 @@ class Dashes(Kind):
                 self._between,
             ),
         ]
+
+    def _mixed_number(self, match: Match) -> str | None:
+        """2-1/2 is two and a half, since no range falls to a half. After a cue it is a range of days."""
+        return None if match[1] == "0" or Context.of(match).follows(self.cues.date) else f"{match[1]} "
 
     def _series(self, match: Match) -> str:
         """Such as 1-2-3, which is too short for a code."""

@@ -6,6 +6,7 @@ from alento.text.spoken.kinds.kind import Kind
 from alento.text.spoken.rules import END, MONTH, NUMBER_END, NUMBER_START, Context, Match, Rule, any_of, inflect
 
 _EVERYDAY_DENOMINATORS = (2, 3, 4, 8)
+_MAX_SHARE = 10  # as in 9/10 dentists
 _MAX_DENOMINATOR = 100  # past which a fraction is said with "over"
 
 
@@ -90,6 +91,7 @@ class Slashes(Kind):
         if "0" in (first[0], second[0]) or context.previous in map(str.lower, self.lexicon.weekdays.values()):
             return language.date(day, month, context)
         is_share = context.precedes(self.cues.share) or (is_everyday and not language.has_dates_like_fractions)
+        is_share = is_share or (int(first) < int(second) <= _MAX_SHARE and language.is_counting(context))
         return language.date(day, month, context) if context.follows(self.cues.date) and not is_share else None
 
     def _fraction(self, match: Match, context: Context) -> str | None:

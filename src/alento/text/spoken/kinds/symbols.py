@@ -8,13 +8,14 @@ _SYMBOLS = "&+=@%°×÷§±≈²³≠≤≥√∞π‰¬<>✓✗"
 
 
 class Operators(Kind):
-    trigger = r"[-+=<>^*#−♥→]"
+    trigger = r"[-+=<>^*#−♥→]|\d[eE]\d"
 
     def rules(self) -> list[Rule]:
         terms, blood, variable = self.terms, "(?:AB|[ABO])", rf"{START}{LETTER}{END}"
         return [
             (any_of(_COMPARISONS), lambda match: _COMPARISONS[match[0]]),
             (rf"(?<!\w)<3+{NUMBER_END}", self._typed_heart),
+            (r"(?<![\w.,])(\d+(?=[eE][-+])|\d+[.,]\d+)[eE]\+?(?=-?\d+\b)", lambda match: f"{match[1]} × 10^"),
             (r" ?♥ ?", self._heart),
             (r" ?\^ ?([23])(?!\w|[.,]\d)", lambda match: f" {terms['²³'[match[1] == '3']]} "),
             (r"(?<=[\w)]) ?\^ ?(\(?[-−])?(?=[\w(])", self._power),
@@ -74,7 +75,7 @@ class Symbols(Kind):
     def rules(self) -> list[Rule]:
         signs = {sign: name for sign, name in self.lexicon.currencies.items() if not sign.isalpha()}
         return [
-            (any_of(signs), lambda match: inflect(signs[match[0]].partition(",")[0], plural=True)),
+            (any_of(signs), lambda match: inflect(signs[match[0]].partition(",")[0], plural=True) + " "),
             (rf"[{_SYMBOLS}]", lambda match: f" {self.terms[match[0]]} "),
             (r"−", lambda _: f" {self.terms['negative']} "),
             (r"[#~^*\\{}]", lambda _: " "),

@@ -51,7 +51,7 @@ LEXICON = Lexicon(
         nos. = numbers; p. = page; pp. = pages; vol. = volume; fig. = figure; ch. = chapter; ext. = extension
         art. = article; ca. = circa; max. = maximum; apt. = apartment
     """),
-    homographs=words("dr. rev. gen. col. sen. ft. fig. art. apt."),
+    homographs=words("rev. gen. col. sen. ft. fig. art. apt."),
     word_endings=words("be at us net app info"),
     units=table("""
         % = percent; ° = degree(s); °C|° C = degree(s) Celsius; °F|° F = degree(s) Fahrenheit; ¢ = cent(s)
@@ -138,6 +138,7 @@ LEXICON = Lexicon(
             corinthians, revelation, verse, surah
         """),
         clock=Words("at, until, till, by, before, after, from, since"),
+        hour=Words("at, until, till"),
         duration=Words("took, takes, lasted, lasts, long, remaining, elapsed, duration, runtime"),
         brief=Words("timer, song, track, clip, lap, video"),
         network=Words("signal, network, coverage, phone, internet, connection, data, router, mast"),

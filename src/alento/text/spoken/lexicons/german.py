@@ -118,6 +118,7 @@ LEXICON = Lexicon(
         """),
         verse=Words("psalm, mose, jesaja, matthäus, markus, lukas, johannes, römer, korinther, vers, sure"),
         clock=Words("um, ab, gegen, bis, seit"),
+        hour=Words("um, ab, gegen, bis"),
         duration=Words("dauert*, dauer, lang, verbleib*, brauchte*, *zeit von"),
         brief=Words("timer, lied, song, clip, runde, video"),
         network=Words("*netz, empfang, signal, handy, internet"),

@@ -18,7 +18,7 @@ LEXICON = Lexicon(
         o a os as um uma eu tu ele ela nós eles elas este esta isto esse essa isso meu minha e ou mas que se quando
         como onde porque não sim de do da dos das em no na nos nas por pelo pela para com sem ao à às aos é são era
         foi está estava há tem mais menos depois antes agora ainda já hoje amanhã ontem cada nunca contra nada apenas
-        vamos fica após atrás pois lá cá aqui
+        vamos fica após atrás pois lá cá aqui barra
     """),
     terms=table("""
         decimal = vírgula; dotted|. = ponto; minus|negative = menos; range|ratio = a; becomes = para; between = entre
@@ -107,6 +107,7 @@ LEXICON = Lexicon(
         ratio=Words("proporção, rácio, escala, dilu*, mistur*, resultado, ganhou, perdeu, venceu, vitória, derrota"),
         verse=Words("salmo, génesis, êxodo, mateus, marcos, lucas, joão, romanos, versículo"),
         clock=Words("às, à, das, pelas, as, são"),
+        hour=Words("às, pelas, das"),
         duration=Words("dura, durou, duração, demora, demorou, faltam, restam"),
         brief=Words("temporizador, música, canção, faixa, volta, vídeo"),
         network=Words("rede, sinal, cobertura, telemóvel, internet"),

@@ -74,6 +74,7 @@ LEXICON = Lexicon(
         ratio=Words("tỷ lệ, tỉ lệ, pha"),
         verse=Words("thi thiên, giăng, câu"),
         clock=Words("lúc, vào, từ, đến, trước, sau"),
+        hour=Words("lúc"),
         duration=Words("dài, mất, còn lại"),
         brief=Words("bài hát, video, clip"),
         network=Words("mạng, sóng, gói, điện thoại"),
