@@ -37,20 +37,17 @@ _FORMULA = re.compile(
 _PROSE = re.compile(r"(?<![\\\w{])[^\W\d_]{2,}\s|\s[^\W\d_]{3,}(?![\w}])")
 _COMMAND = re.compile(r"\\([a-zA-Z]{2,20})(?![a-zA-Z])")
 _PATH = re.compile(r"[A-Za-z]:\\|\\\\\w")
-_STRUCTURES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (rf"\\(?:{_WRAPPERS}){_GROUP}", r" \1 "),
-        (r"\^\{?\\circ\}?", "°"),
-        (r"\^\{(-?\w{1,20})\}", r"^\1"),
-        (rf"\^{_GROUP}", r"^(\1)"),
-        (rf"_{_GROUP}", r" \1 "),
-        (r"\\sqrt\{(\w{1,20})\}", r" √\1"),
-        (rf"\\sqrt{_GROUP}", r" √(\1)"),
-        (r"\\[dt]?frac ?(?:\{(\d{1,4})\}|(\d)) ?(?:\{(\d{1,4})\}|(\d))", r" \1\2⁄\3\4"),
-        (r"\\[dt]?frac ?\{(\w{1,20})\} ?\{(\w{1,20})\}", r" \1 ⁄ \2"),
-        (rf"\\[dt]?frac ?{_GROUP} ?{_GROUP}", r" (\1) ⁄ (\2)"),
-    ]
+_STRUCTURES = [  # compiled on first use, which most text never comes to
+    (rf"\\(?:{_WRAPPERS}){_GROUP}", r" \1 "),
+    (r"\^\{?\\circ\}?", "°"),
+    (r"\^\{(-?\w{1,20})\}", r"^\1"),
+    (rf"\^{_GROUP}", r"^(\1)"),
+    (rf"_{_GROUP}", r" \1 "),
+    (r"\\sqrt\{(\w{1,20})\}", r" √\1"),
+    (rf"\\sqrt{_GROUP}", r" √(\1)"),
+    (r"\\[dt]?frac ?(?:\{(\d{1,4})\}|(\d)) ?(?:\{(\d{1,4})\}|(\d))", r" \1\2⁄\3\4"),
+    (r"\\[dt]?frac ?\{(\w{1,20})\} ?\{(\w{1,20})\}", r" \1 ⁄ \2"),
+    (rf"\\[dt]?frac ?{_GROUP} ?{_GROUP}", r" (\1) ⁄ (\2)"),
 ]
 
 
@@ -80,5 +77,5 @@ def _commands(text: str) -> str:
     text = re.sub(r"\\(?:begin|end)\{[a-z*]{1,20}\}", " ", text)
     for _ in range(_MAX_DEPTH):
         for pattern, replacement in _STRUCTURES:
-            text = pattern.sub(replacement, text)
+            text = re.sub(pattern, replacement, text)
     return _COMMAND.sub(lambda command: f" {_SIGNS.get(command[1], command[1])} ", text)

@@ -58,7 +58,7 @@ def with_broken_words_joined(words: Iterable[str]) -> Iterator[str]:
         if held and word.isspace() and len(held) < _MAX_BLANKS:
             held.append(word)
             continue
-        if len("".join([*held, "."]).splitlines()) == 2 and (joined := _joined(held[0].rstrip(), word)):
+        if held and len("".join([*held, "."]).splitlines()) == 2 and (joined := _joined(held[0].rstrip(), word)):
             word = joined
         else:
             yield from held

@@ -71,9 +71,13 @@ class Language(ABC):
         noun = context.next
         return context.precedes(self.cues.measures) or noun in self.lexicon.units or noun in self.lexicon.currencies
 
+    def is_quantity(self, context: Context) -> bool:
+        """Whether a unit follows, or one of the nouns that the lexicon lists as counted."""
+        return self.is_measured(context) or context.precedes(self.cues.counted)
+
     def is_counting(self, context: Context) -> bool:
         """Whether what follows is something that the number counts."""
-        return self.is_measured(context) or context.precedes(self.cues.counted) or self.is_plural_noun(context.next)
+        return self.is_quantity(context) or self.is_plural_noun(context.next)
 
     def is_ratio(self, context: Context) -> bool:
         return context.follows(self.cues.ratio, 5) or context.precedes(self.cues.ratio, 2)

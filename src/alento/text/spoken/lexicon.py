@@ -9,6 +9,22 @@ from alento.text.spoken.rules import Words
 
 
 @dataclass(frozen=True, kw_only=True)
+class Genders:
+    """For a language with two. A noun that is listed goes by its list, and any other by its ending."""
+
+    feminine: frozenset[str]
+    masculine: frozenset[str]
+    feminine_endings: tuple[str, ...]
+    masculine_endings: tuple[str, ...]  # the exceptions to those
+
+    def is_feminine(self, forms: set[str]) -> bool:
+        """Of a noun as it is written, and each singular that it may have."""
+        if forms & (self.feminine | self.masculine):
+            return bool(forms & self.feminine)
+        return any(form.endswith(self.feminine_endings) and not form.endswith(self.masculine_endings) for form in forms)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Cues:
     """Words that decide how a number or a sign near them is read. Without one, it is read as it is written."""
 

@@ -67,12 +67,8 @@ class English(Language):
         return not (is_titled or is_heading or is_subject or context.precedes(tables.NOT_AFTER_PRONOUN))
 
     def has_regnal_number(self, context: Context, value: int) -> bool:
-        is_heir = 1 < value < 5 and self.is_name(context.left[0]) and context.left[1] in self._given_names
+        is_heir = 1 < value < 5 and self.is_name(context.left[0]) and context.left[1] in tables.GIVEN_NAMES
         return is_heir or super().has_regnal_number(context, value)
-
-    @property
-    def _given_names(self) -> frozenset[str]:
-        return tables.GIVEN_NAMES | self.lexicon.kings
 
     def regnal(self, value: int, queen: bool, context: Context) -> str:
         return f"the {self.ordinal(value).title()}"
@@ -95,7 +91,10 @@ class English(Language):
         return f"{self.lexicon.months[month - 1]} {self.ordinal(day)}"
 
     def dated(self, date: str, year: int) -> str:
-        return f"{date}{',' * (date not in self.lexicon.months)} {self.year(year)}"
+        return f"{date}, {self.year(year)}"
+
+    def month_of_year(self, month: int, year: int, context: Context) -> str:
+        return f"{self.lexicon.months[month - 1]} {self.year(year)}"
 
     def time(self, hour: int, minute: int) -> str:
         if minute:
@@ -238,8 +237,7 @@ class English(Language):
         return _plural(self.spell(int(match[1]))) if is_plural and context.previous not in ("a", "an") else None
 
     def _emergency_number(self, match: Match) -> str | None:
-        context = Context.of(match)
-        return None if self.is_measured(context) or context.precedes(self.cues.counted) else self.digits(match[0])
+        return None if self.is_quantity(Context.of(match)) else self.digits(match[0])
 
 
 def _plural(number: str) -> str:

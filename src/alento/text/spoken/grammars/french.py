@@ -24,12 +24,7 @@ class French(Language):
         noun = context.right[context.next in tables.ADJECTIVES].lower()
         if not self.is_content_word(noun) or noun in self.lexicon.months or noun == "mille":
             return False
-        forms = {noun, noun.removesuffix("s")}
-        if forms & (tables.FEMININE | tables.MASCULINE):
-            return bool(forms & tables.FEMININE)
-        return any(
-            form.endswith(tables.FEMININE_ENDINGS) and not form.endswith(tables.MASCULINE_ENDINGS) for form in forms
-        )
+        return tables.GENDERS.is_feminine({noun, noun.removesuffix("s")})
 
     def ordinal(self, value: int, context: Context) -> str:
         return self.spell(value, "ordinal-feminine" if self._is_feminine(context) else "ordinal-masculine")

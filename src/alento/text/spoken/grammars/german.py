@@ -137,7 +137,7 @@ class German(Language):
         """Any noun may follow a year, as in `Er verließ 1961 Berlin`. Read as a year, a count still means the same."""
         if context.follows(self.cues.year) or context.left[0] in self.lexicon.months:
             return not self.is_measured(context)
-        if not 1100 <= value < 2000 or self.is_measured(context) or context.precedes(self.cues.counted):
+        if not 1100 <= value < 2000 or self.is_quantity(context):
             return False
         if self.is_name(context.next):
             return value > 1700 and value % 50 != 0 and not context.follows(self.cues.quantity)

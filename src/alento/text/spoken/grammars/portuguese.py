@@ -39,11 +39,7 @@ class Portuguese(Language):
         if not self.is_content_word(noun) or ((value != 1 or thousands) and not noun.endswith("s")):
             return False
         forms = {noun, *(noun.removesuffix(many) + one for many, one in _PLURALS if noun.endswith(many))}
-        if forms & (tables.FEMININE | tables.MASCULINE):
-            return bool(forms & tables.FEMININE)
-        return any(
-            form.endswith(tables.FEMININE_ENDINGS) and not form.endswith(tables.MASCULINE_ENDINGS) for form in forms
-        )
+        return tables.GENDERS.is_feminine(forms)
 
     def ordinal(self, value: int, context: Context) -> str:
         return self._ordinal(value, self._is_feminine(1, Context(right=context.right)))

@@ -6,7 +6,7 @@ from functools import cached_property
 from alento.text.spoken.kinds.kind import Kind
 from alento.text.spoken.rules import DASH, END, LETTER, START, Context, Match, Rule, any_of
 
-_NAMES = ("Max.", "Min.", "Ex.")  # with a capital these are people
+_NAMES = ("Max.",)  # abbreviations that are names when they have a capital
 
 
 class Abbreviations(Kind):

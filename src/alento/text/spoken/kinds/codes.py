@@ -47,7 +47,7 @@ class Codes(Kind):
 
     def _code(self, match: Match) -> str | None:
         digits, context, cues = match[0], Context.of(match), self.cues
-        if self.language.is_measured(context) or context.precedes(cues.counted):
+        if self.language.is_quantity(context):
             return None
         is_alone = not context.previous and not context.next.isalnum()
         if digits in cues.emergency and (is_alone or context.is_near(cues.call)):

@@ -75,6 +75,7 @@ class Colons(Kind):
 
     def _other(self, match: Match) -> str:
         """Such as 16:9 and 1:1000, but not 45:72 or a port's number."""
-        first, context = Context.of(match).previous, Context.of(match).skipping(left=1)
+        around = Context.of(match)
+        first, context = around.previous, around.skipping(left=1)
         looks_like_ratio = (len(match[1]) == 1 or first == "1") and not context.follows(self.cues.verse)
         return self.terms["ratio"] if looks_like_ratio or self.language.is_ratio(context) else ", "

@@ -8,6 +8,7 @@ from alento.text.spoken.rules import Context, Match, Rule
 # Characters for private use, which no input can hold, since clean-up takes them out first.
 _OPEN, _SPLIT, _CLOSE = "\ue000", "\ue001", "\ue002"
 _MARKED = rf"{_OPEN}(\d)(\d){_SPLIT}([^{_OPEN}{_CLOSE}]*){_CLOSE}"
+_MARKS = rf"{_OPEN}\d\d{_SPLIT}|[{_OPEN}-{_CLOSE}]"
 
 _READINGS = ("characters", "digits", "cardinal", "ordinal", "fraction", "date")
 _SYNONYMS = {"spell-out": "characters", "verbatim": "characters", "telephone": "digits", "number": "cardinal"}
@@ -15,7 +16,7 @@ _DATE_ORDERS = ("", "dmy", "mdy", "ymd", "dm", "md")
 
 
 class SayAs(Kind):
-    trigger = f"[{_OPEN}-{_CLOSE}]"
+    trigger = _MARKS
 
     @staticmethod
     def marked(text: str, reading: str, order: str) -> str:
@@ -27,10 +28,10 @@ class SayAs(Kind):
 
     @staticmethod
     def unmarked(text: str) -> str:
-        return re.sub(rf"{_OPEN}\d\d{_SPLIT}|[{_OPEN}-{_CLOSE}]", "", text)
+        return re.sub(_MARKS, "", text)
 
     def rules(self) -> list[Rule]:
-        return [(_MARKED, self._say), (rf"{_OPEN}\d\d{_SPLIT}|{self.trigger}", lambda _: "")]
+        return [(_MARKED, self._say), (_MARKS, lambda _: "")]
 
     def _say(self, match: Match) -> str:
         """Text that does not fit its reading is left to the other rules."""

@@ -52,11 +52,10 @@ class Slashes(Kind):
             if said := self._joined(first, second, inner) or self._date(first, second, inner):
                 return f"{whole or ''} {said}".strip()
         numerator, denominator, language = int(first), int(second), self.language
-        is_everyday = denominator in _EVERYDAY_DENOMINATORS and gcd(numerator, denominator) == 1
         is_share = context.precedes(self.cues.share) or language.is_measured(context)
         is_signed = context.previous == "−"
         may_be_date = context.follows(self.cues.date) and not language.is_content_word(context.next)
-        is_fraction = unit or is_share or is_signed or (is_everyday and not may_be_date)
+        is_fraction = unit or is_share or is_signed or (_is_everyday(numerator, denominator) and not may_be_date)
         is_proper = 0 < numerator < denominator and "0" not in (first[0], second[0])
         return self._fraction(match, context) if is_proper and is_fraction else None
 
@@ -83,7 +82,7 @@ class Slashes(Kind):
 
     def _date(self, first: str, second: str, context: Context) -> str | None:
         language, day, month = self.language, int(first), int(second)
-        is_everyday = month in _EVERYDAY_DENOMINATORS and day < month and gcd(day, month) == 1
+        is_everyday = _is_everyday(day, month)
         if (language.month_first and day <= 12) or month > 12:
             day, month = month, day
         if not (1 <= month <= 12 and 1 <= day <= 31) or language.is_measured(context):
@@ -108,3 +107,8 @@ class Slashes(Kind):
         if "=" in (context.previous, context.next):
             return f" {self.terms['÷']} "
         return f" {self.terms['out of' if context.precedes(self.cues.rating) else '/']} "
+
+
+def _is_everyday(numerator: int, denominator: int) -> bool:
+    """Whether it is a fraction such as 1/2 or 3/8, in its lowest terms."""
+    return denominator in _EVERYDAY_DENOMINATORS and numerator < denominator and gcd(numerator, denominator) == 1

@@ -169,7 +169,7 @@ SAINTS = words("""
     James John Johns Joseph Jude Kitts Laurent Lawrence Louis Lucia Luke Mark Martin Mary Michael Moritz Nicholas
     Pancras Patrick Paul Peter Petersburg Stephen Thomas Tropez Valentine Vincent
 """)
-GIVEN_NAMES = words("""
+GIVEN_NAMES = LEXICON.kings | words("""
     Albert Andrew Arthur Benjamin Daniel David Donald Frank Harold Harry Howard Joseph Kenneth Martin Michael Robert
     Samuel Stephen Thomas Walter
 """)

@@ -1,6 +1,6 @@
 """French, as in France."""
 
-from alento.text.spoken.lexicon import Cues, Lexicon
+from alento.text.spoken.lexicon import Cues, Genders, Lexicon
 from alento.text.spoken.lexicons.common import CODES, PRODUCTS
 from alento.text.spoken.rules import Words, table, words
 
@@ -128,21 +128,24 @@ RANKED = Words("siècle*, étage, arrondissement, fois, édition, place, rang, a
 ADJECTIVES = words(
     "autre autres même jeune jeunes simple unique large rare pauvre propre énorme seule"
 )  # of either gender
-FEMININE_ENDINGS = ("e", "tion", "sion", "xion", "té", "tié", "aison")
-MASCULINE_ENDINGS = (
-    *("age", "ège", "ème", "isme", "iste", "aire", "oire", "mètre", "gramme", "litre", "phone", "scope", "ice"),
-    *("cle", "acte", "ble", "ule", "ome", "ôme", "âtre", "istre", "estre", "gle"),
+GENDERS = Genders(
+    feminine=words("""
+        fois nuit main clé clef dent fleur couleur douleur erreur valeur odeur peur sœur voix noix croix part mer peau
+        eau chanson boisson leçon façon prison souris loi fin forêt photo radio moto vidéo page image plage cage crème
+        table histoire armoire victoire poire boucle pilule gélule capsule cellule formule virgule boule ampoule poule
+        règle liste piste paire affaire actrice épice
+    """),
+    masculine=words("""
+        livre verre homme membre élève groupe arbre exemple nombre dimanche pouce mile centime musée lycée été côté pâté
+        comité comté père frère prince titre chapitre centre ordre timbre sucre litre cadre chiffre cube tube code mode
+        monde texte poste reste geste compte disque risque masque casque chèque rêve fleuve signe modèle rôle domaine
+        immeuble volume légume costume régime crime terme site adulte malade kilo hectare incendie parapluie gîte
+        magazine pique stade lustre coffre autre
+    """),
+    feminine_endings=("e", "tion", "sion", "xion", "té", "tié", "aison"),
+    masculine_endings=(
+        *("age", "ège", "ème", "isme", "iste", "aire", "oire", "mètre", "gramme", "litre", "phone"),
+        *("scope", "ice", "cle", "acte", "ble", "ule", "ome", "ôme", "âtre", "istre", "estre"),
+        *("gle",),
+    ),
 )
-FEMININE = words("""
-    fois nuit main clé clef dent fleur couleur douleur erreur valeur odeur peur sœur voix noix croix part mer peau eau
-    chanson boisson leçon façon prison souris loi fin forêt photo radio moto vidéo page image plage cage crème table
-    histoire armoire victoire poire boucle pilule gélule capsule cellule formule virgule boule ampoule poule règle
-    liste piste paire affaire actrice épice
-""")
-MASCULINE = words("""
-    livre verre homme membre élève groupe arbre exemple nombre dimanche pouce mile centime musée lycée été côté pâté
-    comité comté père frère prince titre chapitre centre ordre timbre sucre litre cadre chiffre cube tube code mode
-    monde texte poste reste geste compte disque risque masque casque chèque rêve fleuve signe modèle rôle domaine
-    immeuble volume légume costume régime crime terme site adulte malade kilo hectare incendie parapluie gîte
-    magazine pique stade lustre coffre autre
-""")

@@ -1,6 +1,6 @@
 """European Portuguese."""
 
-from alento.text.spoken.lexicon import Cues, Lexicon
+from alento.text.spoken.lexicon import Cues, Genders, Lexicon
 from alento.text.spoken.lexicons.common import CODES, PRODUCTS
 from alento.text.spoken.rules import Words, table, words
 
@@ -135,13 +135,17 @@ PARTS_OF_DAY = Words("da manhã, da tarde, da noite, da madrugada, e meia, em po
 ADJECTIVES = words(
     "grande grandes enorme enormes excelente excelentes simples breve breves forte fortes"
 )  # either gender
-FEMININE_ENDINGS = ("a", "ã", "ção", "são", "dade", "tude", "gem", "ice", "ise", "ite", "idão", "ie")
-MASCULINE_ENDINGS = ("grama", "ema", "ista", "oma", "ímã")
-FEMININE = words("""
-    vez mulher colher flor dor cor mão mãe avó fonte ponte parte chave classe frase árvore dose foto moto luz voz noz
-    cruz raiz lei rede parede sede tarde fase base nave ave sorte morte carne gente nuvem ordem opinião reunião região
-    razão questão união ocasião religião noite lente semente corrente torre ponte frente equipe hipótese tese pele
-    catedral capital tribo pá chaminé maré atriz alface couve sandes estante saúde gema goma soma lista revista pista
-    vista entrevista
-""")
-MASCULINE = words("dia mapa planeta clima pijama cometa drama guarda atleta poeta coração convite limite leite índice")
+GENDERS = Genders(
+    feminine=words("""
+        vez mulher colher flor dor cor mão mãe avó fonte ponte parte chave classe frase árvore dose foto moto luz voz
+        noz cruz raiz lei rede parede sede tarde fase base nave ave sorte morte carne gente nuvem ordem opinião reunião
+        região razão questão união ocasião religião noite lente semente corrente torre ponte frente equipe hipótese tese
+        pele catedral capital tribo pá chaminé maré atriz alface couve sandes estante saúde gema goma soma lista revista
+        pista vista entrevista
+    """),
+    masculine=words("""
+        dia mapa planeta clima pijama cometa drama guarda atleta poeta coração convite limite leite índice
+    """),
+    feminine_endings=("a", "ã", "ção", "são", "dade", "tude", "gem", "ice", "ise", "ite", "idão", "ie"),
+    masculine_endings=("grama", "ema", "ista", "oma", "ímã"),
+)
