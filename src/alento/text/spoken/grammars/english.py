@@ -158,8 +158,9 @@ class English(Language):
         """A refusal must never turn into "number"."""
         context = Context.of(match)
         names_thing = context.follows(self.cues.label) or context.follows(tables.NUMBERED_THINGS)
-        in_sentence = match[0][0] == "N" and context.previous.isalpha() and not context.follows(tables.SAYING)
-        is_sign = names_thing or match[0] == "No." or (in_sentence and not self.is_counting(context.skipping(right=1)))
+        looks_like_sign = match[0] == "No." or (match[0] == "No. " and context.previous.isalpha())
+        may_refuse = context.follows(tables.SAYING) or self.is_counting(context.skipping(right=1))
+        is_sign = names_thing or (looks_like_sign and not may_refuse)
         return f"{match[0][0]}umber " if is_sign else f"{match[0].strip()} "
 
     def _established_or_estimated(self, match: Match) -> str:
