@@ -1,6 +1,5 @@
 """The rows of a batch: lines of text, CSV, JSON Lines or a JSON list."""
 
-import csv
 import io
 import json
 import re
@@ -12,11 +11,9 @@ from itertools import islice
 
 from alento.errors import InputError
 from alento.parsing import parse_value
+from alento.text.tables import UNMATCHED_QUOTES, Header, column_name, possible_headers, read_records
 
 MAX_ROWS = 200_000
-
-_DELIMITERS = ",;\t|"
-_LINES_ABOVE_HEADER = 20
 
 
 @dataclass(frozen=True)
@@ -70,60 +67,27 @@ def _from_json(number: int, line: str) -> Row:
 def _from_object(number: int, fields: object) -> Row:
     if not isinstance(fields, dict):
         return _bad(number, 'it is not an object; write {"id": ..., "text": ...}')
-    return _row(number, {_key(key): value for key, value in fields.items()})
+    return _row(number, {column_name(key): value for key, value in fields.items()})
 
 
 def _table(lines: list[str], name: str) -> Iterator[Row]:
-    start, delimiter, header = _header(lines, name)
-    width = 1 + max(index for index, column in enumerate(header) if column)
-    records = _tsv_records(lines, start, width) if delimiter == "\t" else _csv_records(lines, start, delimiter)
-    for number, cells in records:
+    header = _header(lines, name)
+    for number, cells in read_records(lines, header):
         if cells is None:
-            yield _bad(number, 'its quotes do not match; put quotes round the whole cell, and write "" for " inside it')
-        elif any(map(str.strip, cells[width:])):
-            yield _bad(number, f"it has more cells than the header; put quotes round text with {delimiter!r}")
-        elif any(map(str.strip, cells)) and list(map(_key, cells)) != header:
-            yield _row(number, {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column})
+            yield _bad(number, UNMATCHED_QUOTES)
+        elif any(map(str.strip, cells[header.width :])):
+            yield _bad(number, f"it has more cells than the header; put quotes round text with {header.delimiter!r}")
+        else:
+            named = zip(header.columns, cells, strict=False)
+            yield _row(number, {column: cell.strip() for column, cell in named if column})
 
 
-def _csv_records(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each record's line number and its cells. Quotes that do not match give None, and spoil that line alone."""
-    while at < len(lines):
-        rest = (lines[index] for index in range(at, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells: list[str] | None = next(reader)
-        except csv.Error:
-            cells = None
-        yield at + 1, cells
-        at += 1 if cells is None else reader.line_num
-
-
-def _tsv_records(lines: list[str], at: int, width: int) -> Iterator[tuple[int, list[str] | None]]:
-    """A TSV needs no quoting, so a quote is text unless the whole cell is quoted as spreadsheets do it.
-
-    Such a cell may hold tabs or line ends, but not both: then a stray quote has met another in a later row.
-    """
-    quoted = r'(?:[^"\n]|"")*+' + (r'|(?:[^"\t]|"")*+' if width > 1 else "")
-    cells, number = list[str](), at + 1
-    for cell in re.finditer(rf'(?: *+"({quoted})" *+|([^\t\n]*+))([\t\n])', "".join(lines[at:]) + "\n"):
-        cells.append(cell[2] if cell[1] is None else cell[1].replace('""', '"'))
-        at += cell[0].count("\n")
-        if cell[3] == "\n":
-            yield number, cells
-            cells, number = [], at + 1
-
-
-def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
-        for delimiter in "\t" * name.lower().endswith(".tsv") + _DELIMITERS:
-            header = [
-                _key(cell) for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
-            ]
-            if header.count("text") > 1 or header.count("id") > 1:
-                raise InputError(f"{name} has two columns with the same name, on line {number}; rename one")
-            if "text" in header:
-                return number, delimiter, header
+def _header(lines: list[str], name: str) -> Header:
+    for header in possible_headers(lines, name):
+        if header.columns.count("text") > 1 or header.columns.count("id") > 1:
+            raise InputError(f"{name} has two columns with the same name, on line {header.line}; rename one")
+        if "text" in header.columns:
+            return header
     raise InputError(f"{name} has no column called text; give it a first line such as id,text")
 
 
@@ -150,10 +114,6 @@ def _typed(options: dict[str, object]) -> dict[str, object]:
         return parse_value(".".join(filter(None, number.groups())) if number else text)
 
     return {key: parsed(value) if isinstance(value, str) else value for key, value in options.items()}
-
-
-def _key(name: str) -> str:
-    return "_".join(name.strip("\ufeff").lower().split())
 
 
 def _bad(number: int, fault: str) -> Row:
