@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from alento.text.layout import PARAGRAPH
+from alento.text.sentences import SENTENCE_MARKS
 from alento.text.spoken import LANGUAGES
 
-_ENDING = re.compile(r"""([.!?…,;:])["'”’»)\]*_`]* $""")
+_ENDING = re.compile(rf"""([{SENTENCE_MARKS},;:])["'”’»)\]*_`]* $""")
 _UNCLOSED = re.compile(
     r"\[[^\[\]]{0,300}$|\]\((?:[^()]|\([^()]*\)){0,300}$"  # a link's text, or its target
     r"|<[a-zA-Z][\w:-]{0,24} +[\w:-]{1,30}=[^<>]{0,600}$|<(?:say-as|sub) [^<>]{1,600}>[^<>]{0,600}$"  # a tag

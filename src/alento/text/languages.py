@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from alento.errors import InputError
+from alento.errors import InputError, Report
 from alento.text.clues import NAME, STRONG, WEAK, Clue, clues
 from alento.text.common_words import VOCABULARIES
 
@@ -31,6 +31,16 @@ def detect_language(text: str) -> str | None:
     detector = Detector(tuple(VOCABULARIES))
     detector.read(text[:_SAMPLE_CHARACTERS])
     return detector.plain_language()
+
+
+def can_detect(language: str) -> bool:
+    return language in VOCABULARIES
+
+
+def report_undetectable(candidates: tuple[str, ...], report: Report) -> None:
+    """Warn, before detecting among these, of any language whose text would be taken for another's."""
+    if codes := [repr(code) for code in candidates if not can_detect(code)]:
+        report(f"the language was not named, and {' or '.join(codes)} cannot be detected from the text; name it")
 
 
 def peek_opening(fragments: Iterable[str], until_detected: bool) -> tuple[str, Iterator[str]]:

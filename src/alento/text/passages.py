@@ -12,9 +12,10 @@ from alento.text.characters import plain_characters
 from alento.text.chunks import MINOR_PAUSE, PARAGRAPH_PAUSE, SENTENCE_PAUSE
 from alento.text.clauses import clauses
 from alento.text.cleanup import BLOCK_TAG, clean, tidy
-from alento.text.languages import Detector
+from alento.text.languages import Detector, language_code, report_undetectable
 from alento.text.layout import PARAGRAPH, in_paragraphs, with_broken_words_joined, without_hidden
 from alento.text.pronunciations import Pronunciations
+from alento.text.sentences import SENTENCE_MARKS
 from alento.text.spoken import spell_out
 from alento.text.ssml import without_ssml
 from alento.text.words import checked, words_of
@@ -25,7 +26,7 @@ _BREAK = re.compile(
     rf"\[ ?pause(?: ?[:= ] ?(\d{{1,9}}(?:[.,]\d{{1,9}})?|\.\d{{1,9}}) ?(ms|s)?)? ?\]|(\n|{BLOCK_TAG})", re.I
 )
 _SAYS_SOMETHING = re.compile(r"[\w%&+=@$€£<>≠≤≥±×÷√∞‰°✓✗]")
-_SENTENCE_END = re.compile(r"""[.!?…]["')\]]* ?$""")
+_SENTENCE_END = re.compile(rf"""[{SENTENCE_MARKS}]["')\]]* ?$""")
 _MAX_UNDECIDED = 300  # characters that wait for their language to show
 
 
@@ -60,7 +61,7 @@ class Reader:
             for index in range(0, len(parts), 4):
                 text, (amount, unit, paragraph) = clean(parts[index]), parts[index + 1 : index + 4] or [None] * 3
                 if _SAYS_SOMETHING.search(text):
-                    unfinished = paragraph and not re.search(r"""[.!?…,;:]["')\]]*$""", text)
+                    unfinished = paragraph and not re.search(rf"""[{SENTENCE_MARKS},;:]["')\]]*$""", text)
                     yield Passage(text + "." * bool(unfinished), pause=pause, silence=silence)
                     pause, silence = SENTENCE_PAUSE if _SENTENCE_END.search(text) else MINOR_PAUSE, 0.0
                 if paragraph:
@@ -73,6 +74,8 @@ class Reader:
     def _with_language(self, cleaned: Iterable[Passage]) -> Iterator[Passage]:
         """While the language is open, a clause whose reading depends on it waits for more text."""
         language, detector, waiting = self.language, Detector(self.candidates), list[Passage]()
+        if language is None:
+            report_undetectable(self.candidates, self.report)
         for clause in cleaned:
             waiting.append(clause)
             if language is None:
@@ -101,6 +104,15 @@ class Reader:
         for clause in cleaned:
             language, text = clause.language or self.candidates[0], clause.text
             yield replace(clause, text=tidy(spell_out(text, language)) if text else "")
+
+
+def spoken_words(text: str, language: str) -> str:
+    """Return the words that synthesis gives a model for this text, a paragraph to a line; "" if there are none.
+
+    In a language that has no rules here, the text is cleaned up, and its digits and signs stay as they are written.
+    """
+    code = language_code(language)
+    return Reader(code, (code,), Pronunciations({})).words(text) if text.strip() else ""
 
 
 def verbatim_passages(text: str | Iterable[str], language: str | None) -> Iterator[Passage]:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+SENTENCE_MARKS = ".!?…।؟۔։።"  # the last five are of the Indic, Arabic, Urdu, Armenian and Ethiopic scripts
+
 # Where to cut, from best to worst: after a sentence, after a clause, between words.
-_BREAKS = (re.compile(r"(?<=[.!?…]) "), re.compile(r"(?<=[,;:]) "), re.compile(" "))
+_BREAKS = (re.compile(f"(?<=[{SENTENCE_MARKS}]) "), re.compile(r"(?<=[,;:]) "), re.compile(" "))
 
 
 def split_sentences(text: str, limit: int) -> list[str]:

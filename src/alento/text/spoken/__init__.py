@@ -41,9 +41,8 @@ def spell_out(text: str, language: str) -> str:
         from alento.text.spoken import vietnamese
 
         return vietnamese.spell_out(text, _rewrite)
-    if language not in LANGUAGES:
-        return SayAs.unmarked(text)
-    return _rewrite(text.replace("<en>", " ").replace("</en>", " "), language)
+    text = text.replace("<en>", " ").replace("</en>", " ")
+    return _rewrite(text, language) if language in LANGUAGES else SayAs.unmarked(text)
 
 
 def _rewrite(text: str, code: str) -> str:

@@ -4,7 +4,7 @@ const MAX_TOKENS = 510; // with room for a language's tag
 const UNKNOWN_PENALTY = 10;
 
 // Where to cut, from best to worst: after a sentence, after a clause, between words, anywhere.
-const BREAKS = [/(?<=[.!?…] )/, /(?<=[,;:] )/, /(?<= )/, /(?:)/u];
+const BREAKS = [/(?<=[.!?…।؟۔։።] )/, /(?<=[,;:] )/, /(?<= )/, /(?:)/u];
 
 /**
  * @param {string} text
