@@ -58,6 +58,10 @@ class InternalModel(Model):
         return self._family.precision_label
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        return self._family.languages
+
+    @property
     def batch_size(self) -> int:
         """The most requests that `run_requests` works on at one time."""
         return self._family.batch_size

@@ -68,7 +68,7 @@ def write_sopro(folder, config=TINY, *, seed=0, end_bias=1.5, swing=1.5):
     mels = config["model"].get("acoustic_mel_n_mels", 100)
     statistics = {"acoustic_mel_mean": np.linspace(0, -4, mels).tolist(), "acoustic_mel_std": [2.0, 2.5] * (mels // 2)}
     (folder / "config.json").write_text(json.dumps(config | {"model": statistics | config["model"]}))
-    (folder / "tokenizer.model").write_bytes(_tokenizer())
+    (folder / "tokenizer.model").write_bytes(tokenizer_model())
     for name, layout in layouts(load_config(folder / "config.json")).items():
         tensors = random_tensors(layout, seed)
         if name == "model":
@@ -87,7 +87,7 @@ def _let_loudness_swing(tensors, swing):
     bias[:bins] -= 0.5
 
 
-def _tokenizer():
+def tokenizer_model(languages=("en", "pt", "fr", "de")):
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(_CORPUS.splitlines() * 4),
@@ -96,7 +96,7 @@ def _tokenizer():
         hard_vocab_limit=False,
         byte_fallback=True,
         pad_id=3,
-        user_defined_symbols=[f"<|lang_{code}|>" for code in ("en", "pt", "fr", "de")],
+        user_defined_symbols=[f"<|lang_{code}|>" for code in languages],
         num_threads=1,
         minloglevel=2,
     )

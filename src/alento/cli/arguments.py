@@ -110,7 +110,7 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--language", metavar="L", help="the language: en, pt, fr, de or vi (default: the voice's, else detected)"
+        "--language", metavar="L", help="the language, such as en, pt or vi (default: the voice's, else detected)"
     )
     add_pronunciations_argument(parser)
 

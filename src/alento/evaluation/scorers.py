@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from alento.arrays import Floats
-from alento.errors import ModelError
+from alento.errors import InputError, ModelError
 from alento.files import sha256_of
 
 RATE = 16_000
@@ -36,7 +36,10 @@ class Scorers:
         _ = self._recognise, self.speaker_model and self._embed
 
     def transcribe(self, samples: Floats, language: str) -> str:
-        multilingual = getattr(self._recognise.model.generation_config, "is_multilingual", False)
+        config = self._recognise.model.generation_config
+        multilingual = getattr(config, "is_multilingual", False)
+        if multilingual and f"<|{language}|>" not in config.lang_to_id:
+            raise InputError(f"the recogniser {self.recogniser} does not know {language!r}; choose one that does")
         settings = {"language": language, "task": "transcribe", "num_beams": 1} if multilingual else {}
         is_long = len(samples) > _WHISPER_SECONDS * RATE
         return str(

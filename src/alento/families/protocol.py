@@ -110,6 +110,10 @@ class Family(Protocol):
         """The most rows that are worth decoding together."""
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        """Those to offer before a voice is chosen. A preset may bring another."""
+
+    @property
     def default_languages(self) -> tuple[str, ...]:
         """The languages that each have a default voice of their own. Empty if the language makes no difference."""
 

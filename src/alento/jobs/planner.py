@@ -16,7 +16,7 @@ from alento.jobs.worker import folder_of
 from alento.synthesis.loading import FAMILIES
 from alento.synthesis.preparation import VOICE_SETTINGS, without_voice_settings
 from alento.synthesis.selection import select_family
-from alento.text.languages import Detector, detect_language
+from alento.text.languages import Detector, can_detect, detect_language, report_undetectable
 from alento.voices.contents import Contents, Packaged, Recording, Source
 from alento.voices.resolver import ResolvedVoice, resolve_voice
 
@@ -62,14 +62,21 @@ class JobPlanner:
         speaker, piece_options = self.prepare(voice, options, text[:_OPENING_CHARACTERS])
         checked = self.check_options(speaker, piece_options)
         if checked.language is None and checked.rewrites_text:
-            (detector := Detector(checked.languages)).read(text[:_OPENING_CHARACTERS])
-            stated = (declared_language or "").lower()[:2]  # which exporters often leave at their default
-            guess = stated if stated in checked.languages else detector.language(sure=False)
-            piece_options["language"] = detector.language(sure=True) or guess
+            piece_options["language"] = self._document_language(text, declared_language or "", checked.languages)
         return speaker, piece_options
 
     def check_options(self, speaker: Speaker, options: Mapping[str, object]) -> CheckedOptions:
         return self.model_for(speaker).check_options(speaker.voice, options)
+
+    def _document_language(self, text: str, declared: str, languages: tuple[str, ...]) -> str | None:
+        """Exporters often leave the declared language at their default, so one that is plainly detected outranks it."""
+        stated = next((code for length in (3, 2) if (code := declared.lower()[:length]) in languages), None)
+        if stated and not can_detect(stated):
+            return stated
+        if not stated:
+            report_undetectable(languages, self.report)
+        (detector := Detector(languages)).read(text[:_OPENING_CHARACTERS])
+        return detector.language(sure=True) or stated or detector.language(sure=False)
 
     def _new_speaker(self, resolved: ResolvedVoice, options: Mapping[str, Any], text: str) -> Speaker:
         source = self.model or select_family(resolved, options.get("language"), text)

@@ -50,7 +50,8 @@ def _status_routes(service: Service) -> APIRouter:
     @router.get("/v1/audio/models")
     async def models() -> dict[str, object]:
         listed = [model.describe() for model in service.models.all]
-        return {"object": "list", "data": listed, "models": listed}  # OpenAI's key, and Open WebUI's
+        # OpenAI's clients read `data`, and Open WebUI reads `models`.
+        return {"object": "list", "data": listed, "models": listed, "languages": service.models.languages}
 
     @router.get("/metrics")
     async def metrics() -> Response:

@@ -11,6 +11,7 @@ from alento.engines import Runtime
 from alento.internal import InternalModel
 from alento.server.errors import ApiError
 from alento.server.settings import ModelEntry, Settings
+from alento.text.spoken import LANGUAGES
 
 # OpenAI's names, and what clients send when they have no preference.
 _ANY_MODEL = re.compile(r"|auto|default|local|alento|tts-\d.*|gpt-.*")
@@ -39,6 +40,11 @@ class ServedModel:
         with watching_downloads(show):
             yield
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Empty until the model is loaded."""
+        return self._model.languages if self._model else ()
+
     def describe(self) -> dict[str, object]:
         download = self._download
         loaded = "ready" if self._model else "loading" if self._loading.locked() else "not_loaded"
@@ -56,6 +62,11 @@ class ServedModel:
 class Models:
     def __init__(self, settings: Settings) -> None:
         self.all = [ServedModel(id, entry, settings.runtime) for id, entry in settings.models.items()]
+
+    @property
+    def languages(self) -> list[str]:
+        """The published models' languages, and any other that a loaded model speaks."""
+        return list(dict.fromkeys([*LANGUAGES, *(code for model in self.all for code in model.languages)]))
 
     def named(self, name: str | None) -> ServedModel | None:
         """Return the model with this id, or None if the name leaves the choice to the server."""

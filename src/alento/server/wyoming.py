@@ -20,7 +20,6 @@ from alento.server.replies import ReplyQueue
 from alento.server.requests import Name
 from alento.server.service import Service, SynthesisRequest
 from alento.synthesis.selection import preset_family
-from alento.text.spoken import LANGUAGES
 
 MAX_EVENT_BYTES = 1 << 20
 
@@ -120,13 +119,17 @@ class WyomingConnection:
         about: dict[str, Any] = {"attribution": Attribution("Alento", ""), "installed": True}
         about["version"] = version("alento")
         voices = [
-            TtsVoice(voice.id, description=voice.id, languages=_languages(voice.language), **about)
+            TtsVoice(voice.id, description=voice.id, languages=self._languages(voice.language), **about)
             for voice in self._service.voices.listed()
         ]
         description = "Private, fast, on-device voice cloning"
         program = TtsProgram("alento", description=description, voices=voices, **about)
         program.supports_synthesize_streaming = True
         return Info(tts=[program])
+
+    def _languages(self, own: str | None) -> list[str]:
+        """A voice is offered only under the languages that it lists."""
+        return [own] if own else self._service.models.languages
 
     async def _fail(self, api_error: ApiError) -> None:
         """Home Assistant goes on waiting after an error, until the connection closes."""
@@ -135,8 +138,3 @@ class WyomingConnection:
 
     async def _send(self, message: Eventable) -> None:
         await async_write_event(message.event(), self._writer)
-
-
-def _languages(own: str | None) -> list[str]:
-    """A voice is offered only under the languages that it lists."""
-    return [own] if own else list(LANGUAGES)

@@ -1,4 +1,4 @@
-"""Sopro V2 Turbo: English, European Portuguese, French and German."""
+"""Sopro V2 Turbo: English, European Portuguese, French and German, or whatever a checkpoint was trained on."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
@@ -20,7 +20,7 @@ from alento.families.sopro.options import default_options
 from alento.families.sopro.reference import Reference, derive_reference
 from alento.families.sopro.rendering import PromptState, Renderer
 from alento.families.sopro.synthesizer import SoproSynthesizer, SoproTake
-from alento.families.sopro.text import LANGUAGES, Tokenizer
+from alento.families.sopro.text import Tokenizer
 from alento.families.sopro.vocoder import Vocoder
 from alento.voices.contents import Contents, Recording
 from alento.voices.speech import speech_of
@@ -63,6 +63,7 @@ class Sopro:
         head_precision = checked_precision(engine, "acoustic head", wanted, lambda *how: head(*how).probe())
         self.head_precision = head_precision
         self.tokenizer = Tokenizer(checkpoint.tokenizer)
+        self.languages = self.tokenizer.languages
         self.language_model = LanguageModel(checkpoint.model, config.model, engine, wanted)
         self.renderer = Renderer(config, head(engine, head_precision), Vocoder(checkpoint.vocoder, config, engine))
         self.engine_label = engine.label
@@ -96,7 +97,8 @@ class Sopro:
         chosen = default_options(config.generation, bool(options.get("verbatim"))).updated(options)
         if chosen.chunk_frames % config.frames_per_token:
             raise InputError(f"chunk_frames must be a multiple of {config.frames_per_token}")
-        language = chosen.language_among(LANGUAGES, voice.language, self.name)
+        only_language = self.languages[0] if len(self.languages) == 1 else None
+        language = chosen.language_among(self.languages, voice.language, self.name) or only_language
         reference, recording = self.reference(voice), _recording(voice)
         noise = chosen.noise * reference.noise(recording)
         key = f"{recording.sha256} {self._key(voice)} {chosen.steps} {chosen.chunk_frames} {chosen.noise}"

@@ -16,7 +16,7 @@ from alento.families.sopro.language_model import Decoding, LanguageModel
 from alento.families.sopro.options import SoproOptions
 from alento.families.sopro.reference import Reference
 from alento.families.sopro.rendering import PromptState, Renderer, StreamRendering
-from alento.families.sopro.text import LANGUAGES, Tokenizer
+from alento.families.sopro.text import Tokenizer
 
 OUTPUT_LEVEL_DB = -23.0
 MAX_GAIN_DB = 9.0  # the model may not be as quiet as its reference, and then more would be too loud
@@ -36,11 +36,14 @@ class SoproSynthesizer:
     prompt_state: Callable[[], PromptState] | None  # None: offline
     options: SoproOptions
     language: str | None
-    languages = LANGUAGES
     context: Ints = field(init=False)  # the tokens that the next segment goes on from
 
     def __post_init__(self) -> None:
         self.context = self.reference.tokens[: self.renderer.config.generation.prompt_tokens]
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.tokenizer.languages
 
     @property
     def sample_rate(self) -> int:
@@ -48,7 +51,7 @@ class SoproSynthesizer:
 
     def split(self, text: str, language: str | None) -> list[Segment]:
         segments = segments_of(text, self.options.text_chunk_size, self.options.verbatim)
-        tag = self.language or (None if self.options.verbatim else LANGUAGES[0])  # room for one that is detected
+        tag = self.language or (None if self.options.verbatim else self.languages[0])  # room for one that is detected
         return [replace(segment, text=part) for segment in segments for part in self.tokenizer.fit(segment.text, tag)]
 
     def take(self, segment: Segment, rng: np.random.Generator) -> "SoproTake":

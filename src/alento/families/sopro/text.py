@@ -1,13 +1,15 @@
 """Sopro's token ids."""
 
 import re
+from functools import cached_property
 
 from alento.errors import ModelError
 
-LANGUAGES = ("en", "pt", "fr", "de")
+PUBLISHED_LANGUAGES = ("en", "pt", "fr", "de")
 MAX_TEXT_TOKENS = 512  # the most that the model saw in training
 
 _PLAIN_MARKS = str.maketrans({"…": "...", "“": '"', "”": '"', "‘": "'", "’": "'"})
+_LANGUAGE_TAG = re.compile(r"<\|lang_([a-z]{2,3})\|>")
 _TAG_OPENING = re.compile("([<＜﹤])(?=[|｜])")  # the tokenizer's normaliser makes all of these `<|`
 
 
@@ -28,6 +30,14 @@ class Tokenizer:
             self._pieces.LoadFromSerializedProto(model)
         except RuntimeError as error:
             raise ModelError("tokenizer.model is damaged; download the model again") from error
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Those that have a tag among the pieces, the published ones first. With no tags at all, the published four."""
+        pieces = self._pieces.IdToPiece(list(range(len(self._pieces))))
+        tagged = [tag[1] for tag in map(_LANGUAGE_TAG.fullmatch, pieces) if tag]
+        ordered = dict.fromkeys([*PUBLISHED_LANGUAGES, *tagged])
+        return tuple(code for code in ordered if code in tagged) or PUBLISHED_LANGUAGES
 
     def encode(self, segment: str, language: str | None) -> list[int]:
         text = _TAG_OPENING.sub(r"\1 ", tidy(segment))

@@ -65,6 +65,7 @@ class Stock:
         self._in_folder = [path.name.removesuffix(".onnx.json") for path in configs]
         self._defaults = list(filter(None, map(self.preset, self._in_folder or _DEFAULT_VOICES.values())))
         self.default_languages = tuple(dict.fromkeys(voice.language for voice in self._defaults if voice.language))
+        self.languages = self.default_languages
         self._models: LruCache[PiperModel] = LruCache(_LOADED_VOICES)
 
     def preset(self, name: str) -> Contents | None:

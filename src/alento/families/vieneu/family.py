@@ -32,6 +32,7 @@ _BLIP_CODE = 455  # opens a last frame that an encoder made from a partial one
 
 class VieNeu:
     name = "vieneu"
+    languages = LANGUAGES
     default_languages = ()
 
     def __init__(self, source: Path | Repo, runtime: Runtime) -> None:

@@ -4,8 +4,11 @@ const VOICES = "v1/audio/voices";
 
 /** @type {import("./contract.js").Backend} */
 export const backend = {
-  languages: ["en", "pt", "fr", "de", "vi"],
   changesSpeed: true,
+
+  async languages() {
+    return (await (await call("v1/models")).json()).languages;
+  },
 
   async voices() {
     return (await (await call(VOICES)).json()).voices;

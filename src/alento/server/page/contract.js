@@ -19,8 +19,8 @@ export const RATE = 24000;
  * @property {number} [share]  Done so far, from 0 to 1.
  *
  * @typedef {object} Backend
- * @property {string[]} languages
  * @property {boolean} changesSpeed
+ * @property {() => Promise<string[]>} languages
  * @property {() => Promise<Voice[]>} voices
  * @property {(name: string, clip: File, language: string) => Promise<{id: string, warnings: string[]}>} addVoice
  * @property {(id: string) => Promise<File>} exportVoice

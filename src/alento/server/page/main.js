@@ -117,6 +117,13 @@ function listVoices(voices, added) {
   warmUp();
 }
 
+async function offerLanguages() {
+  const codes = await backend.languages();
+  listLanguages(element("voice-language", HTMLSelectElement), codes);
+  listLanguages(language, codes);
+  language.value = localStorage.getItem(language.id) ?? "";
+}
+
 composer.onsubmit = reporting(problem, (event) => {
   event.preventDefault();
   text.focus();
@@ -144,11 +151,10 @@ document.onkeydown = (event) => {
 
 element("stop", HTMLElement).onclick = stop;
 element("speed-setting", HTMLElement).hidden = !backend.changesSpeed;
-listLanguages(language, backend.languages);
 for (const select of [voice, language, speed]) {
   select.value = localStorage.getItem(select.id) ?? select.value;
   select.onchange = () => localStorage.setItem(select.id, select.value);
 }
 voice.addEventListener("change", warmUp);
 text.focus();
-reporting(problem, () => Promise.all([utterances.load(), manageVoices(listVoices)]))();
+reporting(problem, () => Promise.all([utterances.load(), manageVoices(listVoices).then(offerLanguages)]))();

@@ -1,7 +1,7 @@
 // The dialog that adds, exports and deletes voices.
 
 import { backend } from "./backend.js";
-import { action, download, element, listLanguages, make, refill, reporting } from "./dom.js";
+import { action, download, element, make, refill, reporting } from "./dom.js";
 import { startRecording } from "./recorder.js";
 import { Store } from "./store.js";
 import { showWaiting } from "./waiting.js";
@@ -35,7 +35,6 @@ export async function manageVoices(onChange) {
   }
 
   const choose = reporting(problem, keep);
-  listLanguages(language, backend.languages);
   element("open-voices", HTMLElement).onclick = () => dialog.showModal();
   element("close-voices", HTMLElement).onclick = () => dialog.close();
   element("choose", HTMLElement).onclick = () => chooser.click();

@@ -27,8 +27,11 @@ const broken = new Promise((resolve) => {
 
 /** @type {import("./contract.js").Backend} */
 export const backend = {
-  languages: manifest.languages,
   changesSpeed: false,
+
+  async languages() {
+    return manifest.languages;
+  },
 
   async voices() {
     return (await saved()).map(({ id }) => ({ id, kind: "saved" }));
@@ -58,7 +61,9 @@ export const backend = {
     const clip = heard.get(voice.id) ?? (await listen(voice.file, manifest.referenceSeconds));
     heard.set(voice.id, clip);
     const { port1: port, port2 } = new MessageChannel();
-    worker.postMessage({ manifest, clip, text: request.text, language: request.language || voice.language }, [port2]);
+    const onlyLanguage = manifest.languages.length === 1 ? manifest.languages[0] : "";
+    const language = request.language || voice.language || onlyLanguage;
+    worker.postMessage({ manifest, clip, text: request.text, language }, [port2]);
     try {
       while (!signal.aborted) {
         const answered = new Promise((resolve) => port.addEventListener("message", resolve, { once: true }));

@@ -12,7 +12,6 @@ from alento.families.sopro import Sopro
 from alento.families.sopro.browser.language import record_language
 from alento.families.sopro.browser.rendering import record_acoustic, record_vocoder
 from alento.families.sopro.browser.voice import record_voice
-from alento.families.sopro.text import LANGUAGES
 from alento.families.sopro.vocoder import CONTEXT_FRAMES, unheard_samples
 
 
@@ -33,7 +32,7 @@ def export_model(sopro: Sopro, precision: Precision, folder: Path) -> dict[str, 
         program.save()
     (folder / "pieces.json").write_text(json.dumps(sopro.tokenizer.vocabulary()))
     return {
-        "languages": LANGUAGES,
+        "languages": sopro.languages,
         "tokenSamples": config.token_samples,
         "tokenNoise": config.frames_per_token * config.model.acoustic_mel_n_mels,
         "chunkTokens": config.generation.stream_chunk_frames // config.frames_per_token,
