@@ -51,6 +51,10 @@ class Batch(Value):
     def sequences(self) -> list[Tensor]:
         return [row[:length] for row, length in zip(self.tensor, self.lengths, strict=True)]
 
+    def shortened(self, lengths: Sequence[int]) -> Self:
+        """The first so many steps of each sequence."""
+        return self._with(self.tensor[:, : max(lengths)], lengths)
+
     @property
     def mask(self) -> Tensor:
         """[batch, time]: true within each sequence."""
@@ -107,12 +111,16 @@ class Batch(Value):
         return self._with(functional.linear(self.tensor, self._constant(weight), offset))
 
     def convolve(self, weight: Floats, bias: Floats | None, stride: int, dilation: int, groups: int) -> Self:
-        # A product over windows: cuDNN's convolutions round their inputs to 10 bits unless the whole process is told.
-        span = dilation * (weight.shape[-1] - 1) + 1
-        windows = torch.unflatten(self.tensor.unfold(1, span, stride)[..., ::dilation], 2, (groups, -1))
-        kernels = self._constant(weight).reshape(groups, -1, *weight.shape[1:])
-        lengths = [max(0, (length - span) // stride + 1) for length in self.lengths]
-        y = self._with(torch.einsum("btgik,goik->btgo", windows, kernels).flatten(2), lengths)
+        span, kernels = dilation * (weight.shape[-1] - 1) + 1, self._constant(weight)
+        if self.tensor.is_cuda and not torch.is_grad_enabled():
+            # A product over windows: cuDNN rounds its inputs to 10 bits, which suits training but not synthesis.
+            windows = torch.unflatten(self.tensor.unfold(1, span, stride)[..., ::dilation], 2, (groups, -1))
+            sums = torch.einsum("btgik,goik->btgo", windows, torch.unflatten(kernels, 0, (groups, -1))).flatten(2)
+        else:
+            # As an image one row high, the tensor is already in the channels-last layout that is fastest.
+            image, kernels = self.tensor.transpose(1, 2)[:, :, None], kernels[:, :, None]
+            sums = functional.conv2d(image, kernels, None, (1, stride), 0, (1, dilation), groups)[:, :, 0].mT
+        y = self._with(sums, [max(0, (length - span) // stride + 1) for length in self.lengths])
         return y if bias is None else y + bias
 
     def normalise(self, kind: Literal["layer", "rms"], gain: Floats, bias: Floats | None, eps: float) -> Self:
@@ -157,6 +165,12 @@ class Batch(Value):
         return torch.tensor(array, dtype=torch.float32, device=self.tensor.device)
 
 
+def as_batch(value: Value) -> Batch:
+    """A network that is given batches gives one back, though its signature says only `Value`."""
+    assert isinstance(value, Batch)
+    return value
+
+
 class TorchNetwork:
     def __init__(self, network: Network, parameters: Parameters) -> None:
         self._forward = partial(network.forward, parameters.view(network.weights))
@@ -165,8 +179,7 @@ class TorchNetwork:
     def forward(self, state: State | None = None, last: bool = True, /, **inputs: Batch) -> Batch:
         """Gradients flow through this."""
         chunk = None if state is None else _Chunk(state.arrays, last)
-        result = self._forward(**{name: replace(batch, chunk=chunk) for name, batch in inputs.items()})
-        assert isinstance(result, Batch)
+        result = as_batch(self._forward(**{name: replace(batch, chunk=chunk) for name, batch in inputs.items()}))
         if state and chunk:
             state.arrays = chunk.kept
         return replace(result, chunk=None)

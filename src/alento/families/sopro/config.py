@@ -1,6 +1,8 @@
 """Sopro's `config.json`, under its own keys. The defaults are for keys that published files leave out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from alento.checkpoints.bundle import SideFile
 from alento.checkpoints.config import read_config, section
@@ -139,7 +141,10 @@ class Config:
 
 
 def load_config(path: SideFile) -> Config:
-    raw = read_config(path)
+    return parse_config(read_config(path), str(path))
+
+
+def parse_config(raw: Mapping[str, Any], path: str) -> Config:
     model = section(ModelConfig, raw.get("model"))
     mels = model.acoustic_mel_n_mels
     if not len(model.acoustic_mel_mean) == len(model.acoustic_mel_std) == mels:

@@ -18,14 +18,28 @@ CONTEXT_FRAMES = 2  # past the end, for the convolutions to look at
 def encode_tokens(checkpoint: Checkpoint, engine: Engine, samples: Floats, count: int) -> Ints:
     """`count` tokens spread evenly over `samples`, which are at the encoder's rate."""
     w, config = checkpoint.semantic_encoder, checkpoint.config.semantic
-    frames = -(-len(samples) // config.hop_length)
-    steps = -(-frames // 2)
-    mel = evaluate(lambda x: semantic_mel(semantic_bands(w, config, x)[:, : frames + CONTEXT_FRAMES]), samples[:, None])
+    frames, steps = lengths_for(config, len(samples))
+    mel = evaluate(lambda x: semantic_mel(semantic_bands(w, config, x)[:, :frames]), samples[:, None])
     x = engine.network(stem_network(w, config)).run(mel=mel)
     x = engine.stack(trunk_stack(w, config)).run(x[:steps] + (w / "pos_emb").read(slice(steps)))
-    logits = engine.network(digit_network(w, config)).run(x=_stretch(x, count))
+    below, above, share = interpolation_points(steps, count)
+    logits = engine.network(digit_network(w, config)).run(x=x[below] * (1 - share) + x[above] * share)
     digits = [part.argmax(axis=1) for part in np.split(logits, np.cumsum(config.fsq_levels)[:-1], axis=1)]
     return np.asarray(np.ravel_multi_index(digits, config.fsq_levels, order="F"))
+
+
+def lengths_for(config: SemanticConfig, samples: int) -> tuple[int, int]:
+    """How many mel frames the stem takes for so many samples, and how many of its steps the trunk takes."""
+    frames = -(-samples // config.hop_length)
+    return frames + CONTEXT_FRAMES, -(-frames // 2)
+
+
+def interpolation_points(steps: int, count: int) -> tuple[Ints, Ints, Floats]:
+    """For each of `count` tokens, the steps before and after its centre, and the later one's share, [count, 1]."""
+    at = ((np.arange(count, dtype=np.float32) + 0.5) * (steps / count) - 0.5).clip(0, steps - 1)
+    share, whole = np.modf(at[:, None])
+    below = whole[:, 0].astype(np.int64)
+    return below, np.minimum(below + 1, steps - 1), share
 
 
 def stem_network(w: Weights, config: SemanticConfig) -> Network:
@@ -63,12 +77,3 @@ def _stem(w: Weights, mel: Value) -> Value:
 
 def _digit_logits(w: Weights, x: Value) -> Value:
     return linear(layer_norm(x, w / "pre_head_norm"), w / "digit_head")
-
-
-def _stretch(x: Floats, rows: int) -> Floats:
-    """Linear interpolation between the centres of rows."""
-    at = ((np.arange(rows, dtype=np.float32) + 0.5) * (len(x) / rows) - 0.5).clip(0, len(x) - 1)
-    share, whole = np.modf(at[:, None])
-    below = whole[:, 0].astype(np.int64)
-    stretched: Floats = x[below] * (1 - share) + x[np.minimum(below + 1, len(x) - 1)] * share
-    return stretched
