@@ -1,6 +1,6 @@
 """A transformer stack on tensors. Whatever the type of its matrices, the residual stream stays in float32."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
@@ -18,6 +18,9 @@ _WINDOWED_ROWS = 512  # per call, or the mask would grow with the square of a re
 
 _Map: TypeAlias = tuple[Tensor, Tensor | None]  # weight and bias
 _Branch: TypeAlias = Sequence[Tensor | None]  # its norm's gain and bias, and its scale: [width] or [batch, 1, width]
+
+# From a block's index and queries, keys and values, each [batch, time, heads, head_dim], to [batch, time, channels].
+Attention: TypeAlias = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 
 
 @dataclass
@@ -40,15 +43,15 @@ class _Block:
 
 class TorchStack(RunningStack):
     def __init__(self, stack: Stack, parameters: Parameters, dtype: torch.dtype) -> None:
-        self._stack, self._parameters, self._dtype = stack, parameters, dtype
+        self.description, self.device, self.dtype, self._parameters = stack, parameters.device, dtype, parameters
         self._blocks = [self._block(block) for block in stack.blocks]
         self._entry, self._head = (self._maps(w) if w else [] for w in (stack.entry, stack.head))
         self._branches = [self._branch(*weights) for weights in stack.branches]
         self._frequencies = parameters.upload(stack.rope.frequencies(stack.head_dim)) if stack.rope else None
 
     def new_cache(self) -> TorchCache:
-        shape = (0, self._stack.kv_heads, self._stack.head_dim)
-        nothing = torch.zeros(shape, dtype=self._dtype, device=self._parameters.device)
+        shape = (0, self.description.kv_heads, self.description.head_dim)
+        nothing = torch.zeros(shape, dtype=self.dtype, device=self.device)
         return TorchCache([(nothing, nothing)] * len(self._blocks))
 
     def run(
@@ -62,17 +65,17 @@ class TorchStack(RunningStack):
     ) -> Floats:
         cache, upload = cache or self.new_cache(), self._parameters.upload
         vectors = None if modulation is None else upload(modulation)[None]
-        pieces = torch.split(upload(x), _WINDOWED_ROWS if self._stack.window else max(1, len(x)))
+        pieces = torch.split(upload(x), _WINDOWED_ROWS if self.description.window else max(1, len(x)))
         with torch.no_grad():
-            hidden = [self._hidden(Batch.of([piece]), [cache], vectors, None, lookback) for piece in pieces]
+            hidden = [self._advance(Batch.of([piece]), [cache], vectors, None, lookback) for piece in pieces]
             kept = torch.cat(hidden, dim=1)[:, 0 if keep is None else len(x) - keep :]
-            return download(self._output(kept, vectors)[0])
+            return download(self.output(kept, vectors)[0])
 
     def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
         x = Batch.of([self._parameters.upload(one) for one in xs])
         with torch.no_grad():
-            hidden = replace(x, tensor=self._hidden(x, caches, None, None, None))
-            return download(self._output(torch.stack([row[-1] for row in hidden.sequences()]), None))
+            hidden = replace(x, tensor=self._advance(x, caches, None, None, None))
+            return download(self.output(torch.stack([row[-1] for row in hidden.sequences()])))
 
     def forward(
         self, x: Batch, modulation: Tensor | None = None, chunk: int | None = None, lookback: int | None = None
@@ -81,9 +84,28 @@ class TorchStack(RunningStack):
 
         With `chunk`, attention is as if a stack that is not causal were run that many steps at a time.
         """
-        return replace(x, tensor=self._output(self._hidden(x, None, modulation, chunk, lookback), modulation))
+        return replace(x, tensor=self.output(self._advance(x, None, modulation, chunk, lookback), modulation))
 
-    def _hidden(
+    def hidden(self, x: Tensor, positions: Tensor, attention: Attention, modulation: Tensor | None = None) -> Tensor:
+        """The last block's output for `x`, [batch, time, input_width]. `attention` owns the mask and any cache.
+
+        `positions` is [batch, time], where either axis may be broadcast.
+        """
+        x = self._apply(self._entry, x).float() if self._entry else x
+        branches, turns = self._modulated(modulation), self._turns(positions)
+        for index, block in enumerate(self._blocks):
+            first, second = branches[2 * index : 2 * index + 2]
+            attended = attention(index, *self._project(block, self._normalised(x, first), turns))
+            x = _added(x, self._apply(block.out, attended), first)
+            x = _added(x, self._feed_forward(block, self._normalised(x, second)), second)
+        return x
+
+    def output(self, x: Tensor, modulation: Tensor | None = None) -> Tensor:
+        """The final norm and the head."""
+        x = self._normalised(x, self._modulated(modulation)[-1]) if self.description.ends_in_norm else x
+        return self._apply(self._head, x).float() if self._head else x
+
+    def _advance(
         self,
         batch: Batch,
         caches: Sequence[Cache] | None,
@@ -93,27 +115,21 @@ class TorchStack(RunningStack):
     ) -> Tensor:
         """The last block's output. It advances the caches."""
         own = [cache for cache in caches or () if isinstance(cache, TorchCache)]
-        self._forget(own, self._stack.window - 1 if self._stack.window else lookback)
+        self._forget(own, self.description.window - 1 if self.description.window else lookback)
         starts = [cache.position for cache in own] or [0] * len(batch.lengths)
         held = [len(cache.pairs[0][0]) for cache in own] or starts
         positions = self._counting(starts, batch.tensor.shape[1])
-        visible, turns = self._visible(positions, held, batch.lengths, chunk, lookback), self._turns(positions)
-        x = self._apply(self._entry, batch.tensor).float() if self._entry else batch.tensor
-        branches = self._modulated(modulation)
-        for index, block in enumerate(self._blocks):
-            attention, ffn = branches[2 * index : 2 * index + 2]
-            q, k, v = self._project(block, self._normalised(x, attention), turns)
+        visible = self._visible(positions, held, batch.lengths, chunk, lookback)
+
+        def attention(block: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
             if own:
-                k, v = _extend(own, index, replace(batch, tensor=k), replace(batch, tensor=v))
-            x = _added(x, self._apply(block.out, attend(q, k, v, visible)), attention)
-            x = _added(x, self._feed_forward(block, self._normalised(x, ffn)), ffn)
+                k, v = _extend(own, block, replace(batch, tensor=k), replace(batch, tensor=v))
+            return attend(q, k, v, visible)
+
+        x = self.hidden(batch.tensor, positions, attention, modulation)
         for cache, length in zip(own, batch.lengths, strict=False):
             cache.position += length
         return x
-
-    def _output(self, x: Tensor, modulation: Tensor | None) -> Tensor:
-        x = self._normalised(x, self._modulated(modulation)[-1]) if self._stack.ends_in_norm else x
-        return self._apply(self._head, x).float() if self._head else x
 
     def _modulated(self, modulation: Tensor | None) -> Sequence[_Branch]:
         return self._branches if modulation is None else [row[:, None].unbind(2) for row in modulation.unbind(1)]
@@ -126,14 +142,13 @@ class TorchStack(RunningStack):
 
     def _counting(self, starts: Sequence[int], count: int) -> Tensor:
         """[batch, count]: each row counts up from its start."""
-        device = self._parameters.device
-        return torch.tensor(starts, device=device)[:, None] + torch.arange(count, device=device)
+        return torch.tensor(starts, device=self.device)[:, None] + torch.arange(count, device=self.device)
 
     def _visible(
         self, positions: Tensor, held: Sequence[int], lengths: Sequence[int], chunk: int | None, lookback: int | None
     ) -> Tensor | None:
         """[batch, queries, keys], or None if every query sees every key. Each row has `held` keys in its cache."""
-        stack, ends = self._stack, [past + length for past, length in zip(held, lengths, strict=True)]
+        stack, ends = self.description, [past + length for past, length in zip(held, lengths, strict=True)]
         if len(set(ends)) == 1 and not chunk and not (stack.causal and max(lengths) > 1):
             return None
         queries = positions[:, :, None]
@@ -156,7 +171,7 @@ class TorchStack(RunningStack):
         return angles.cos(), angles.sin()
 
     def _project(self, block: _Block, x: Tensor, turns: tuple[Tensor, Tensor] | None) -> list[Tensor]:
-        stack = self._stack
+        stack = self.description
         heads = torch.unflatten(self._apply(block.qkv, x), -1, (-1, stack.head_dim))
         *turned, v = torch.split(heads, [stack.heads, stack.kv_heads, stack.kv_heads], dim=-2)
         if block.qk_gains:
@@ -168,19 +183,19 @@ class TorchStack(RunningStack):
 
     def _feed_forward(self, block: _Block, x: Tensor) -> Tensor:
         hidden = self._apply(block.up, x)
-        if self._stack.activation == "swiglu":
+        if self.description.activation == "swiglu":
             gate, up = hidden.chunk(2, dim=-1)
             return self._apply(block.down, functional.silu(gate) * up)
-        return self._apply(block.down, apply(self._stack.activation, hidden))
+        return self._apply(block.down, apply(self.description.activation, hidden))
 
     def _normalised(self, x: Tensor, branch: _Branch) -> Tensor:
         gain, bias, _ = branch
-        y = normalise(x, self._stack.norm, None, None, self._stack.eps)
+        y = normalise(x, self.description.norm, None, None, self.description.eps)
         y = y if gain is None else y * gain
         return y if bias is None else y + bias
 
     def _apply(self, maps: list[_Map], x: Tensor) -> Tensor:
-        x = x.to(self._dtype)
+        x = x.to(self.dtype)
         outputs = [functional.linear(x, *one) for one in maps]
         return torch.cat(outputs, dim=-1) if len(outputs) > 1 else outputs[0]
 
@@ -191,7 +206,7 @@ class TorchStack(RunningStack):
         )
 
     def _maps(self, *maps: Weights) -> list[_Map]:
-        return [(self._parameters.tensor(w / "weight", self._dtype), self._any(w / "bias", self._dtype)) for w in maps]
+        return [(self._parameters.tensor(w / "weight", self.dtype), self._any(w / "bias", self.dtype)) for w in maps]
 
     def _branch(self, norm: Weights | None, scale: Weights | None) -> _Branch:
         return [self._any(w, torch.float32) for w in (norm and norm / "weight", norm and norm / "bias", scale)]
