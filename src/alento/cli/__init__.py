@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from alento.cli import audiocpp, convert, download, evaluate, export_web, jobs, serve, speak, text, verify, voice
+from alento.cli import audiocpp, convert, download, evaluate, export_web, jobs, serve, speak, text, train, verify, voice
 from alento.cli.arguments import help_texts
 from alento.cli.console import notices, say
 from alento.errors import AlentoError
@@ -38,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="alento", **help_texts(summary, details, example))
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (speak, voice, text, serve, jobs, convert, audiocpp, export_web, download, verify, evaluate):
+    for command in (speak, voice, text, serve, jobs, convert, audiocpp, export_web, download, verify, evaluate, train):
         command.register(commands)
     return parser
 

@@ -75,7 +75,10 @@ class JobProgress:
         self._logged = time.monotonic()
 
     def __call__(self, done: int, total: int, seconds_left: float | None) -> None:
-        line = f"{done} of {total} pieces" + ("" if seconds_left is None else f", about {clock(seconds_left)} left")
+        self.show(f"{done} of {total} pieces", seconds_left)
+
+    def show(self, status: str, seconds_left: float | None) -> None:
+        line = status + ("" if seconds_left is None else f", about {clock(seconds_left)} left")
         if sys.stderr.isatty():
             print(f"{_CLEAR_LINE}{line}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - self._logged >= _LOG_SECONDS:

@@ -59,12 +59,12 @@ class Scorers:
 
     @cached_property
     def _recognise(self) -> Any:
-        with _loading(self.recogniser, "--recogniser") as transformers:
+        with loading(self.recogniser, "--recogniser") as transformers:
             return transformers.pipeline("automatic-speech-recognition", self.recogniser, device=self.device)
 
     @cached_property
     def _embed(self) -> Callable[[Floats], Any]:
-        with _loading(self.speaker_model, "--speaker-model") as transformers:
+        with loading(self.speaker_model, "--speaker-model") as transformers:
             if self._script:
                 embed: Callable[[Floats], Any] = runpy.run_path(str(self._script))["embed"]
                 return embed
@@ -77,7 +77,8 @@ class Scorers:
 
 
 @contextmanager
-def _loading(name: str | None, flag: str) -> Iterator[Any]:
+def loading(name: str | None, flag: str) -> Iterator[Any]:
+    """Yield `transformers`, quietened. A failure names the model, and the flag or key that chose it."""
     transformers = import_module("transformers")
     transformers.logging.set_verbosity_error()
     if not sys.stderr.isatty():

@@ -18,7 +18,7 @@ from alento.files import atomic_write
 from alento.jobs.job import Job, Progress
 from alento.jobs.pieces import Piece, digest
 from alento.jobs.planner import JobPlanner
-from alento.model import spoken_form
+from alento.text.passages import spoken_words
 from alento.voices.resolver import recording_of, resolve_voice
 
 _MAX_REFERENCE_SECONDS = 30
@@ -57,7 +57,7 @@ class Evaluator:
                 scores.append(Score(remarks=[str(info)]))
             else:
                 audio = Audio(np.concatenate(list(job.store.samples(piece.key))), info.rate)
-                scores.append(replace(self._score(case, piece.key, audio), remarks=info.warnings))
+                scores.append(replace(self.score(case, piece.key, audio), remarks=info.warnings))
         return scores
 
     def _piece(self, case: Case, planner: JobPlanner) -> Piece | InputError:
@@ -70,7 +70,8 @@ class Evaluator:
         except InputError as error:
             return error
 
-    def _score(self, case: Case, key: str, audio: Audio) -> Score:
+    def score(self, case: Case, key: str, audio: Audio) -> Score:
+        """Score speech that has been made already. `key` names that very audio, so that its score can be stored."""
         reference = recording_of(resolve_voice(case.prompt or self.voice))
         kept = self.out / ".scores" / digest(key, reference and reference.sha256, self.scorers.identity)
         if kept.exists():
@@ -79,7 +80,7 @@ class Evaluator:
                 return score
         samples = resample(audio.samples.reshape(len(audio.samples), -1).mean(axis=1), audio.sample_rate, RATE)
         heard = self.scorers.transcribe(samples, case.language)
-        spoken = (spoken_form(text, case.language) if text else "" for text in (case.text, heard))
+        spoken = (spoken_words(text, case.language) if text else "" for text in (case.text, heard))
         score = Score(heard, word_error_rate(case.text, heard), word_error_rate(*spoken), audio=self._keep(audio, key))
         if reference:
             original = decode_mono(reference.data, reference.name, _MAX_REFERENCE_SECONDS)

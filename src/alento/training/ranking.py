@@ -1,0 +1,84 @@
+"""Samples several takes of each text, and ranks them by word error, similarity to the reference, and duration."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from alento.arrays import Floats, Ints
+from alento.audio.resample import resample
+from alento.evaluation.scorers import RATE, Scorers
+from alento.evaluation.words import word_error_rate
+from alento.text.passages import spoken_words
+from alento.training.audio_models import SemanticEncoder, SpeakerEncoder
+from alento.training.batching import batches, groups
+from alento.training.checkpoint import PartialCheckpoint
+from alento.training.context import Context
+from alento.training.dataset import Dataset, Example, Row
+from alento.training.parameters import ParameterSet
+from alento.training.stages.speech_tokenizer import load_recogniser
+from alento.training.synthesizer import Synthesizer
+
+_SHARD_EXAMPLES = 64  # few, since they are slow to make and a restart loses the shard that was under way
+
+
+@dataclass(frozen=True)
+class RankedTakes:
+    example: Example
+    reference: Example
+    takes: list[Ints]  # speech tokens, the best first
+
+
+def generated_dataset(
+    context: Context, name: str, count: int, make: Callable[[Sequence[Example], np.random.Generator], Iterable[Row]]
+) -> Dataset:
+    """What `make` gives for about `count` training examples, which it is handed in batches of similar length."""
+    clips, size = context.features(), min(count, _SHARD_EXAMPLES)
+
+    def rows(index: int) -> Iterator[Row]:
+        examples, rng = next(batches(clips, size, context.seed(f"{name} texts"), index)), context.rng(name, index)
+        return (row for batch in groups(examples, context.recipe.ranking.batch) for row in make(batch, rng))
+
+    return context.build_dataset(name, -(-count // size), rows)
+
+
+class Ranker:
+    def __init__(self, context: Context, checkpoint: PartialCheckpoint) -> None:
+        self._settings, self._rate = context.recipe.ranking, checkpoint.config.sample_rate
+        config, weights = checkpoint.config, checkpoint.weights
+        self._speaker = SpeakerEncoder(ParameterSet(weights["speaker_encoder"], context.device), config)
+        self._semantic = SemanticEncoder(ParameterSet(weights["semantic_encoder"], context.device), config)
+        name = self._settings.recogniser
+        self._recogniser = Scorers(name, None, str(context.device)) if name else load_recogniser(context, config)
+
+    @torch.no_grad()
+    def rank(self, model: Synthesizer, examples: Sequence[Example], rng: np.random.Generator) -> list[RankedTakes]:
+        settings, count = self._settings, self._settings.takes
+        references = [example.reference(rng) for example in examples]
+        takes = model.draw_tokens(examples, references, rng, count, settings.temperature)
+        clips = model.render([one for one in references for _ in range(count)], takes, rng, settings.solver_steps)
+        ranked = []
+        parts = zip(examples, references, groups(takes, count), groups(clips, count), strict=True)
+        for example, reference, own_takes, own_clips in parts:
+            order = np.argsort(self._penalties(example, reference, own_takes, own_clips), kind="stable")
+            ranked.append(RankedTakes(example, reference, [own_takes[index] for index in order]))
+        return ranked
+
+    def _penalties(
+        self, example: Example, reference: Example, takes: Sequence[Ints], clips: Sequence[Floats]
+    ) -> Floats:
+        settings, label = self._settings, example.label
+        errors = np.array([word_error_rate(label.text, heard) for heard in self._transcribe(clips, label.language)])
+        identities = self._speaker.identities(clips).numpy(force=True)
+        similarities = identities @ reference["traits"][: identities.shape[1]]
+        stretches = np.array([abs(math.log(len(take) / label.length)) for take in takes])
+        penalties: Floats = settings.word_error_weight * errors + settings.duration_weight * stretches
+        return penalties - settings.similarity_weight * similarities
+
+    def _transcribe(self, clips: Sequence[Floats], language: str) -> list[str]:
+        if not isinstance(self._recogniser, Scorers):
+            return self._recogniser.transcribe(self._semantic.digits(clips))
+        heard = (self._recogniser.transcribe(resample(samples, self._rate, RATE), language) for samples in clips)
+        return [spoken_words(text, language) if text else "" for text in heard]
