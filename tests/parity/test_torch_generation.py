@@ -1,19 +1,26 @@
 """Batched generation on the `torch` engine, against one sequence at a time with the sampler in numpy."""
 
+from concurrent.futures import ThreadPoolExecutor
+from types import MappingProxyType
+
 import numpy as np
 import pytest
 import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
+import alento
 from alento.engines import Runtime
-from alento.engines.torch import generation
+from alento.engines.tokens import Draw, SteppedTokens, Vocabulary
+from alento.engines.torch import TorchEngine, generation
 from alento.engines.torch.generation import generate
 from alento.engines.torch.graphs import CudaGraphs, Eager, Graph
 from alento.engines.torch.ops import Batch
 from alento.engines.torch.sampling import Samplers
+from alento.engines.torch.tokens import TorchTokens
 from alento.errors import ModelError
 from alento.nn.sampling import NO_TOKEN, Sampler
-from tests.unit.test_stack import DECODER, WINDOWED, rows
+from tests.measures import snr
+from tests.unit.test_stack import ADAPTIVE, DECODER, MODULATION, WINDOWED, rows
 
 CPU = torch.device("cpu")
 VOCABULARY, END, BANNED = DECODER.output_width, 5, 9
@@ -146,3 +153,105 @@ def test_generation_refuses_what_it_cannot_do(engine):
     favour(engine, 0, torch.nan)
     with pytest.raises(ModelError, match="not a number"):
         batched(stack, prompts, SAMPLERS[0], draws, longest=[5])
+
+
+def opened(engine, runner):
+    return TorchTokens(engine.stack(DECODER), Vocabulary(EMBEDDINGS, END, BANNED), runner)
+
+
+def continuous_batching(decoder):
+    """Every token that is drawn while rows join, wait and leave at random."""
+    rng, running, drawn = np.random.default_rng(4), {}, []
+
+    def draws(numbers):
+        return [Draw(SAMPLERS[number % 2 * 4], rng.random(), may_end=number % 3 == 0) for number in numbers]
+
+    for step in range(70):
+        if step % 10 == 0:
+            new = [step, step + 1]
+            caches, tokens = decoder.prefill([rows(DECODER, rng.integers(1, 16), n) for n in new], draws(new))
+        else:
+            new = [number for number in running if rng.random() < 0.7] or [min(running)]
+            caches, tokens = zip(*(running[number] for number in new), strict=True)
+            tokens = decoder.step(caches, tokens, draws(new))
+        running |= zip(new, zip(caches, tokens, strict=True), strict=True)
+        drawn.append(tokens)
+        if len(running) > 3 and step % 10 == 5:
+            del running[rng.choice(list(running))]
+    return drawn
+
+
+def test_rows_join_wait_and_leave_between_steps(engine, runner):
+    on_the_host = SteppedTokens(engine.stack(DECODER), Vocabulary(EMBEDDINGS, END, BANNED))
+    assert continuous_batching(opened(engine, runner)) == continuous_batching(on_the_host)
+
+
+def test_a_row_that_has_filled_its_slot_can_wait(engine):
+    decoder, draw = opened(engine, Eager()), Draw(SAMPLERS[0], 0.5, False)
+    (first, waiting, last), _ = decoder.prefill([rows(DECODER, length) for length in (2, 15, 2)], [draw] * 3)
+    decoder.step([waiting], [1], [draw])
+    one, other = decoder.step([first, last], [1, 1], [draw] * 2)
+    assert one == other
+
+
+def test_a_dropped_row_frees_its_slot_and_leaves_nothing_in_it(engine):
+    decoder, draws = opened(engine, Eager()), [Draw(SAMPLERS[0], 0.5, False)] * 2
+    long, short = rows(DECODER, 30), rows(DECODER, 3)
+    (bad, good), tokens = decoder.prefill([np.full_like(long, np.nan), long], draws)
+    assert tokens[0] == NO_TOKEN != tokens[1]
+    del bad
+    (new,), _ = decoder.prefill([short], draws[:1])
+    assert new.index == 0
+    assert NO_TOKEN not in decoder.step([new, good], [1, 1], draws)
+
+
+def test_a_fork_holds_no_copy_of_its_prompt(engine):
+    stack = engine.stack(ADAPTIVE)
+    stack.run(rows(ADAPTIVE, 40), prompt := stack.new_cache(), modulation=MODULATION)
+    one, other = prompt.fork(), prompt.fork()
+    for fork in (one, other):
+        stack.run(rows(ADAPTIVE, 4), fork, modulation=MODULATION)
+    assert [x.data_ptr() for x in one.shared] == [x.data_ptr() for x in other.shared]
+    assert (one.rows, one.own[0].shape[1]) == (44, 4)
+
+
+def test_a_fork_looks_back_past_its_own_rows_into_the_prompt(engine):
+    stack, chunks = engine.stack(ADAPTIVE), np.split(rows(ADAPTIVE, 80), 8)
+    whole, forked = stack.new_cache(), stack.new_cache()
+    for index, x in enumerate(chunks):
+        forked = forked.fork() if index in (3, 4) else forked
+        expected, found = (stack.run(x, cache, modulation=MODULATION, lookback=25) for cache in (whole, forked))
+        np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
+class TestSopro:
+    TEXTS = ("Good morning.", "Please bring my glasses from the kitchen.", "We had rain on Monday.")
+    OPTIONS = MappingProxyType({"seed": 1, "min_seconds": 1, "max_seconds": 3, "retries": 0})
+
+    def test_a_batch_of_several_rows_says_what_onnx_does(self, tiny_sopro, clip, monkeypatch):
+        monkeypatch.setattr(TorchEngine, "batch_size", 2)
+        expected, found = (
+            alento.load(tiny_sopro, precision="f32", engine=name).speak_batch(self.TEXTS, clip, **self.OPTIONS)
+            for name in ("onnx", "torch")
+        )
+        assert min(snr(one.samples, other.samples) for one, other in zip(expected, found, strict=True)) > 60
+
+    def test_streams_side_by_side_give_the_samples_that_they_do_alone(self, tiny_sopro, clip):
+        model = alento.load(tiny_sopro, precision="f32", engine="torch", threads=1)
+        voice = model.voice(clip)
+
+        def say(text):
+            return alento.Audio.join(model.stream(text, voice, **self.OPTIONS)).samples
+
+        alone = [say(text) for text in self.TEXTS]
+        with ThreadPoolExecutor(3) as pool:
+            assert all(map(np.array_equal, alone, pool.map(say, self.TEXTS)))
+
+    def test_neither_logits_nor_solver_steps_come_back_to_the_host(self, tiny_sopro, clip, monkeypatch):
+        model = alento.load(tiny_sopro, precision="f32", engine="torch")
+        voice, downloads, numpy = model.voice(clip), [], torch.Tensor.numpy
+        model.speak(self.TEXTS[0], voice, steps=4, **self.OPTIONS)  # builds the table of modulations
+        monkeypatch.setattr(torch.Tensor, "numpy", lambda x, **how: downloads.append(x.shape) or numpy(x, **how))
+        model.speak(self.TEXTS[0], voice, steps=4, **self.OPTIONS)
+        assert len(downloads) == 2  # the mel, and the vocoder's output

@@ -12,9 +12,10 @@ import numpy as np
 from alento.arrays import Array, Floats
 from alento.engines.frames import FrameModel, RunningFrames
 from alento.engines.store import Store
+from alento.engines.tokens import RunningTokens, Vocabulary
 from alento.errors import AlentoWarning
-from alento.nn.ops import Network
-from alento.nn.transformer import RunningStack, Stack
+from alento.nn.ops import Network, Value
+from alento.nn.transformer import Cache, RunningStack, Stack
 
 # The lowest precision that a stage allows; an engine may use more.
 # "f16": weights, keys and values in 16 bits, as floats or as scaled integers.
@@ -39,6 +40,22 @@ class RunningNetwork(Protocol):
         """Run one whole sequence; or, with a `state` that this advances, one chunk of it."""
 
 
+class Device(Protocol):
+    """Passes values, each one sequence, between an engine's networks without copying them back to the host."""
+
+    def upload(self, array: Array) -> Value: ...
+
+    def download(self, value: Value) -> Floats: ...
+
+    def run_network(self, network: RunningNetwork, state: State, last: bool, /, **inputs: Value) -> Value:
+        """`RunningNetwork.run`, on values."""
+
+    def run_stack(
+        self, stack: RunningStack, x: Value, cache: Cache | None, *, modulation: Floats, keep: int, lookback: int | None
+    ) -> Value:
+        """`RunningStack.run`, on values."""
+
+
 class Engine(Protocol):
     @property
     def label(self) -> str:
@@ -46,6 +63,9 @@ class Engine(Protocol):
 
     @property
     def store(self) -> Store: ...
+
+    @property
+    def device(self) -> Device: ...
 
     @property
     def batch_size(self) -> int:
@@ -56,6 +76,9 @@ class Engine(Protocol):
     def network(self, network: Network, precision: Precision = "f32") -> RunningNetwork: ...
 
     def stack(self, stack: Stack, precision: Precision = "f32") -> RunningStack: ...
+
+    def tokens(self, stack: RunningStack, vocabulary: Vocabulary) -> RunningTokens[Any]:
+        """A language model, from one of this engine's causal stacks whose head scores the vocabulary."""
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames: ...
 

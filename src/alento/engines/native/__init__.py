@@ -5,6 +5,7 @@ from typing import Self
 
 from alento.engines.engine import Engine, Precision, RunningNetwork
 from alento.engines.frames import FrameModel, RunningFrames
+from alento.engines.host import Host
 from alento.engines.native.frames import NativeFrames
 from alento.engines.native.library import Machine
 from alento.engines.native.network import NativeNetwork
@@ -12,6 +13,7 @@ from alento.engines.native.packing import Packed, Packer
 from alento.engines.native.stack import NativeStack
 from alento.engines.native.structures import MAX_HEAD_DIM
 from alento.engines.store import Store
+from alento.engines.tokens import SteppedTokens, Vocabulary
 from alento.nn.ops import Network
 from alento.nn.transformer import RunningStack, Stack
 
@@ -32,6 +34,10 @@ class NativeEngine:
     def store(self) -> Store:
         return self.fallback.store
 
+    @property
+    def device(self) -> Host:
+        return Host()
+
     def using(self, store: Store) -> Self:
         return replace(self, fallback=self.fallback.using(store))
 
@@ -50,6 +56,9 @@ class NativeEngine:
         if _suits(stack, precision):
             return NativeStack(self.machine, self.store, stack, precision)
         return self.fallback.stack(stack, precision)
+
+    def tokens(self, stack: RunningStack, vocabulary: Vocabulary) -> SteppedTokens:
+        return SteppedTokens(stack, vocabulary)
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
         if _suits(model.backbone, precision) and _suits(model.depth, precision):

@@ -7,9 +7,11 @@ from typing import Self
 
 from alento.engines.engine import Precision, RunningNetwork
 from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
+from alento.engines.host import Host
 from alento.engines.onnx.session import GRAPH_FILE, OnnxNetwork, Session, open_session
 from alento.engines.onnx.stack_session import CausalStack, ChunkStack
 from alento.engines.store import Store
+from alento.engines.tokens import SteppedTokens, Vocabulary
 from alento.nn.ops import Network
 from alento.nn.transformer import RunningStack, Stack
 
@@ -22,6 +24,10 @@ class OnnxEngine:
     threads: int
     label: str = "onnx"
     batch_size: int = 1  # ONNX Runtime's last bits depend on the number of rows, so each sequence runs by itself
+
+    @property
+    def device(self) -> Host:
+        return Host()
 
     def using(self, store: Store) -> Self:
         return replace(self, store=store)
@@ -41,6 +47,9 @@ class OnnxEngine:
             record_stack(stack, folder, int8)
 
         return (CausalStack if stack.causal else ChunkStack)(stack, self._open(stack.name, precision, record))
+
+    def tokens(self, stack: RunningStack, vocabulary: Vocabulary) -> SteppedTokens:
+        return SteppedTokens(stack, vocabulary)
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
         alone = replace(self, threads=1)  # a head is too small to be worth a pool of threads

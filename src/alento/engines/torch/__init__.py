@@ -1,4 +1,4 @@
-"""The `torch` engine: the same networks run eagerly, on a GPU or on the CPU."""
+"""The `torch` engine: the same networks on PyTorch's tensors, on a GPU or on the CPU."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,12 +8,16 @@ import torch
 from alento.engines.engine import Precision
 from alento.engines.frames import FrameModel, RunningFrames, SteppedFrames
 from alento.engines.store import Store
+from alento.engines.tokens import Vocabulary
+from alento.engines.torch.device import TorchDevice
+from alento.engines.torch.graphs import runner_for
 from alento.engines.torch.ops import TorchNetwork
 from alento.engines.torch.parameters import Parameters
 from alento.engines.torch.stack import TorchStack
+from alento.engines.torch.tokens import TorchTokens
 from alento.errors import InputError
 from alento.nn.ops import Network
-from alento.nn.transformer import Stack
+from alento.nn.transformer import RunningStack, Stack
 
 _GPU_BATCH_SIZE = 32
 
@@ -37,6 +41,10 @@ class TorchEngine:
         """On the CPU, PyTorch's last bits depend on the number of rows, so there each sequence runs by itself."""
         return 1 if self.parameters.device.type == "cpu" else _GPU_BATCH_SIZE
 
+    @property
+    def device(self) -> TorchDevice:
+        return TorchDevice(self.parameters)
+
     def using(self, store: Store) -> Self:
         """With parameters of its own, so that those of a network that runs once leave the device again."""
         return replace(self, store=store, parameters=Parameters(self.parameters.device))
@@ -46,6 +54,10 @@ class TorchEngine:
 
     def stack(self, stack: Stack, precision: Precision = "f32") -> TorchStack:
         return TorchStack(stack, self.parameters, _STACK_TYPES[precision])
+
+    def tokens(self, stack: RunningStack, vocabulary: Vocabulary) -> TorchTokens:
+        assert isinstance(stack, TorchStack)
+        return TorchTokens(stack, vocabulary, runner_for(stack.device))
 
     def frames(self, model: FrameModel, precision: Precision) -> RunningFrames:
         heads = [self.network(head).run for head in model.head_networks]

@@ -30,6 +30,10 @@ def runner_for(device: torch.device) -> Runner:
     return CudaGraphs(device) if device.type == "cuda" else Eager()
 
 
+def next_power_of_two(size: int) -> int:
+    return 1 << (size - 1).bit_length()
+
+
 class Eager:
     def cover(self, span: range) -> range:
         return span
@@ -60,7 +64,7 @@ class CudaGraphs:
 
     def cover(self, span: range) -> range:
         """From 0 to a power of two, so that there are few shapes to capture."""
-        return range(1 << (span.stop - 1).bit_length())
+        return range(next_power_of_two(span.stop))
 
     def run(self, key: Hashable, function: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
         if (graph := self._graphs.get(key)) is None:

@@ -35,8 +35,9 @@ class SlotCache:
         return self._pairs.shape[4]
 
     def grow(self, slots: int, columns: int) -> None:
-        self._lengths = functional.pad(self._lengths, (0, slots - self.slots))
-        self._pairs = functional.pad(self._pairs, (0, 0, 0, columns - self.columns, 0, 0, 0, slots - self.slots))
+        more_slots, more_columns = slots - self.slots, columns - self.columns
+        self._pairs = functional.pad(self._pairs, (0, 0, 0, more_columns, 0, 0, 0, more_slots))
+        self._lengths = functional.pad(self._lengths, (0, more_slots))
 
     def keep(self, slots: Tensor) -> None:
         """Drop all the other slots, and number these from 0."""

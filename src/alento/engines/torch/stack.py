@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import torch
 from torch import Tensor
@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from alento.arrays import Floats
 from alento.checkpoints.weights import Weights
+from alento.engines.torch.cache import TorchCache
 from alento.engines.torch.ops import Batch, apply, attend, normalise
 from alento.engines.torch.parameters import Parameters, download
 from alento.nn.transformer import Block, Cache, RunningStack, Stack
@@ -21,15 +22,6 @@ _Branch: TypeAlias = Sequence[Tensor | None]  # its norm's gain and bias, and it
 
 # From a block's index and queries, keys and values, each [batch, time, heads, head_dim], to [batch, time, channels].
 Attention: TypeAlias = Callable[[int, Tensor, Tensor, Tensor], Tensor]
-
-
-@dataclass
-class TorchCache:
-    pairs: list[tuple[Tensor, Tensor]]  # each block's keys and values, [rows, kv_heads, head_dim]; never written to
-    position: int = 0
-
-    def fork(self) -> Self:
-        return replace(self)
 
 
 @dataclass(frozen=True)
@@ -50,9 +42,9 @@ class TorchStack(RunningStack):
         self._frequencies = parameters.upload(stack.rope.frequencies(stack.head_dim)) if stack.rope else None
 
     def new_cache(self) -> TorchCache:
-        shape = (0, self.description.kv_heads, self.description.head_dim)
+        shape = (2, 0, self.description.kv_heads, self.description.head_dim)
         nothing = torch.zeros(shape, dtype=self.dtype, device=self.device)
-        return TorchCache([(nothing, nothing)] * len(self._blocks))
+        return TorchCache([nothing] * len(self._blocks), [nothing] * len(self._blocks))
 
     def run(
         self,
@@ -63,13 +55,19 @@ class TorchStack(RunningStack):
         keep: int | None = None,
         lookback: int | None = None,
     ) -> Floats:
-        cache, upload = cache or self.new_cache(), self._parameters.upload
-        vectors = None if modulation is None else upload(modulation)[None]
-        pieces = torch.split(upload(x), _WINDOWED_ROWS if self.description.window else max(1, len(x)))
+        return download(self.run_tensor(self._parameters.upload(x), cache, modulation, keep, lookback))
+
+    def run_tensor(
+        self, x: Tensor, cache: Cache | None, modulation: Floats | None, keep: int | None, lookback: int | None
+    ) -> Tensor:
+        """`run`, with its input and output on the device."""
+        cache = cache or self.new_cache()
+        vectors = None if modulation is None else self._parameters.upload(modulation)[None]
+        pieces = torch.split(x, _WINDOWED_ROWS if self.description.window else max(1, len(x)))
         with torch.no_grad():
             hidden = [self._advance(Batch.of([piece]), [cache], vectors, None, lookback) for piece in pieces]
             kept = torch.cat(hidden, dim=1)[:, 0 if keep is None else len(x) - keep :]
-            return download(self.output(kept, vectors)[0])
+            return self.output(kept, vectors)[0]
 
     def decode(self, xs: Sequence[Floats], caches: Sequence[Cache]) -> Floats:
         x = Batch.of([self._parameters.upload(one) for one in xs])
@@ -115,9 +113,11 @@ class TorchStack(RunningStack):
     ) -> Tensor:
         """The last block's output. It advances the caches."""
         own = [cache for cache in caches or () if isinstance(cache, TorchCache)]
-        self._forget(own, self.description.window - 1 if self.description.window else lookback)
+        if (reach := self.description.window - 1 if self.description.window else lookback) is not None:
+            for cache in own:
+                cache.keep_last(reach)
         starts = [cache.position for cache in own] or [0] * len(batch.lengths)
-        held = [len(cache.pairs[0][0]) for cache in own] or starts
+        held = [cache.rows for cache in own] or starts
         positions = self._counting(starts, batch.tensor.shape[1])
         visible = self._visible(positions, held, batch.lengths, chunk, lookback)
 
@@ -133,12 +133,6 @@ class TorchStack(RunningStack):
 
     def _modulated(self, modulation: Tensor | None) -> Sequence[_Branch]:
         return self._branches if modulation is None else [row[:, None].unbind(2) for row in modulation.unbind(1)]
-
-    def _forget(self, caches: Sequence[TorchCache], reach: int | None) -> None:
-        """Keep the last `reach` steps of each cache, in a list of its own: a fork shares its original's."""
-        for cache in caches:
-            oldest = 0 if reach is None else max(0, len(cache.pairs[0][0]) - reach)
-            cache.pairs = [(keys[oldest:], values[oldest:]) for keys, values in cache.pairs]
 
     def _counting(self, starts: Sequence[int], count: int) -> Tensor:
         """[batch, count]: each row counts up from its start."""
@@ -217,9 +211,8 @@ class TorchStack(RunningStack):
 
 def _extend(caches: Sequence[TorchCache], block: int, keys: Batch, values: Batch) -> tuple[Tensor, Tensor]:
     """Append to one block of each cache, and return all its keys and values as a padded batch."""
-    for cache, k, v in zip(caches, keys.sequences(), values.sequences(), strict=True):
-        cache.pairs[block] = torch.cat([cache.pairs[block][0], k]), torch.cat([cache.pairs[block][1], v])
-    all_keys, all_values = zip(*(cache.pairs[block] for cache in caches), strict=True)
+    rows = zip(caches, keys.sequences(), values.sequences(), strict=True)
+    all_keys, all_values = zip(*(cache.extend(block, torch.stack([k, v])) for cache, k, v in rows), strict=True)
     return Batch.of(all_keys).tensor, Batch.of(all_values).tensor
 
 

@@ -11,7 +11,6 @@ from alento.engines.engine import Engine, Precision, State, scratch
 from alento.families.sopro import acoustic_networks as networks
 from alento.families.sopro.config import ModelConfig
 from alento.families.sopro.flow import solve_flow, solver_times
-from alento.nn.arrays import array_of, evaluate
 from alento.nn.ops import Value
 from alento.nn.transformer import Cache
 
@@ -58,20 +57,22 @@ class AcousticHead:
         `tokens` are the ones not given yet. Unless they are the last, they run `acoustic_pre_lookahead_frames`
         past the frames. `alignment` has each frame's token, counted from the first frame's.
         """
-        embeddings = (self._w / "semantic_token_emb.weight").read(tokens)
-        content = self._content.run(flow.content, last, embeddings=embeddings, alignment=alignment)
-        given = len(known := flow.prompt[flow.frames : flow.frames + len(noise)])
-        prompt, mask = np.zeros_like(noise), np.zeros((len(noise), 1), np.float32)
-        prompt[:given], mask[:given] = known, 1
-        conditions = {"prompt": prompt, "content": content, "speaker": flow.speaker, "mask": mask}
+        device, frames = self._engine.device, len(noise)
+        upload, embeddings = device.upload, (self._w / "semantic_token_emb.weight").read(tokens)
+        content = device.run_network(
+            self._content, flow.content, last, embeddings=upload(embeddings), alignment=upload(alignment)
+        )
+        given = len(known := flow.prompt[flow.frames : flow.frames + frames])
+        prompt, mask = (upload(x).pad(0, frames - given) for x in (known, np.ones((given, 1), np.float32)))
+        conditions = {"prompt": prompt, "content": content, "speaker": upload(flow.speaker), "mask": mask}
 
         def velocity(step: int, noisy: Value) -> Value:
-            x = self._input.run(flow.inputs[step], last, noisy=array_of(noisy), **conditions)
-            return noisy.constant(np.concatenate([np.zeros_like(known), *self._velocities(flow, step, x, given)]))
+            x = device.run_network(self._input, flow.inputs[step], last, noisy=noisy, **conditions)
+            return self._velocity(flow, step, x, frames, given).pad(given, 0)
 
-        mel = evaluate(partial(solve_flow, self._config, len(flow.inputs), velocity), noise, prompt, mask)
-        flow.frames += len(noise)
-        return mel[given:]
+        mel = solve_flow(self._config, len(flow.inputs), velocity, upload(noise), prompt, mask)
+        flow.frames += frames
+        return device.download(mel[:, given:])
 
     def save_flow(self, flow: Flow) -> dict[str, Array] | None:
         """What the solved frames have left behind, or None if the engine cannot save it."""
@@ -104,17 +105,19 @@ class AcousticHead:
         alignment = np.arange(_PROBE_FRAMES) * _PROBE_TOKENS // _PROBE_FRAMES
         return self.solve(self.begin(speaker, prompt[:_PROBE_PROMPT_FRAMES], 2), tokens, alignment, noise, True)
 
-    def _velocities(self, flow: Flow, step: int, x: Floats, given: int) -> list[Floats]:
+    def _velocity(self, flow: Flow, step: int, x: Value, frames: int, given: int) -> Value:
         """Of the frames from `given` on, chunk by chunk. The prompt's frames only give their keys and values."""
-        size, left_chunks = flow.chunk_frames or len(x), self._config.acoustic_num_left_chunks
+        size, left_chunks = flow.chunk_frames or frames, self._config.acoustic_num_left_chunks
         run = partial(
-            self._stack.run,
+            self._engine.device.run_stack,
+            self._stack,
             cache=flow.caches[step] if flow.caches else None,
             modulation=flow.modulations[step],
             lookback=left_chunks * size if left_chunks >= 0 else None,
         )
-        spans = [(start, min(start + size, len(x))) for start in range(0, len(x), size)]
-        return [run(x[start:stop], keep=max(0, stop - max(start, given))) for start, stop in spans]
+        spans = [(start, min(start + size, frames)) for start in range(0, frames, size)]
+        first, *rest = (run(x[:, start:stop], keep=max(0, stop - max(start, given))) for start, stop in spans)
+        return first.concat(*rest, axis="time")
 
     def _compute_modulations(self, steps: int) -> Floats:
         with scratch(self._engine) as once:

@@ -9,12 +9,13 @@ import numpy as np
 from alento.arrays import Floats, Ints
 from alento.checkpoints.weights import Weights
 from alento.engines.engine import Engine, Precision, scratch
+from alento.engines.tokens import Draw, Vocabulary
 from alento.errors import AlentoError
 from alento.families.sopro.config import ModelConfig
 from alento.nn.arrays import evaluate
 from alento.nn.ops import Network, Value, linear, projection, rms_norm
 from alento.nn.sampling import NO_TOKEN, Sampler, not_a_number
-from alento.nn.transformer import Block, Cache, Rope, Stack
+from alento.nn.transformer import Block, Rope, Stack
 
 _EPS = 1e-6
 
@@ -31,7 +32,10 @@ class Decoding:
     tokens: list[int] = field(default_factory=list)  # without the end token
     finished: bool = False
     error: AlentoError | None = None
-    cache: Cache = field(init=False)  # from the prefill to the last token
+    cache: object = field(init=False)  # the engine's own, from the prefill to the last token
+
+    def next_draw(self) -> Draw:
+        return Draw(self.sampler, self.rng.random(), may_end=len(self.tokens) + 1 >= self.shortest)
 
 
 class LanguageModel:
@@ -39,6 +43,7 @@ class LanguageModel:
         self._w, self._config, self._engine = w, config, engine
         self.embeddings = engine.store.table("token-embeddings", self._project_embeddings)
         self.stack = engine.stack(language_stack(w, config), precision)
+        self.decoder = engine.tokens(self.stack, Vocabulary(self.embeddings, config.end_token, config.start_token))
 
     def style(self, tokens: Ints) -> Floats:
         """[style_prefix_tokens, dim]: a summary of how the reference speaks, which opens every prompt."""
@@ -51,21 +56,19 @@ class LanguageModel:
 
     def prefill(self, rows: Sequence[Decoding]) -> None:
         """Run each row's prompt, and draw its first token."""
-        for row in rows:
-            row.cache = self.stack.new_cache()
-        self._draw(rows, [row.prompt for row in rows])
+        caches, tokens = self.decoder.prefill([row.prompt for row in rows], [row.next_draw() for row in rows])
+        for row, cache in zip(rows, caches, strict=True):
+            row.cache = cache
+        self._record(rows, tokens)
 
     def step(self, rows: Sequence[Decoding]) -> None:
         """Draw the next token of each row."""
-        self._draw(rows, [self.embeddings[row.tokens[-1], None] for row in rows])
+        caches, tokens = [row.cache for row in rows], [row.tokens[-1] for row in rows]
+        self._record(rows, self.decoder.step(caches, tokens, [row.next_draw() for row in rows]))
 
-    def _draw(self, rows: Sequence[Decoding], xs: list[Floats]) -> None:
-        start, end = self._config.start_token, self._config.end_token
-        for row, logits in zip(rows, self.stack.decode(xs, [row.cache for row in rows]), strict=True):
-            logits[start] = -np.inf
-            if len(row.tokens) + 1 < row.shortest:
-                logits[end] = -np.inf
-            token = row.sampler.pick(logits, row.rng.random())
+    def _record(self, rows: Sequence[Decoding], tokens: list[int]) -> None:
+        end = self._config.end_token
+        for row, token in zip(rows, tokens, strict=True):
             if token == NO_TOKEN:
                 row.error = not_a_number()
             elif token != end:
