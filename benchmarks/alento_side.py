@@ -20,11 +20,19 @@ def load_model(folder, clip, threads, setting, device="cpu"):
 def run_sopro(text, seconds, streaming):
     """Seconds to the first audio, and to the last."""
     model, voice = loaded["model"], loaded["voice"]
-    options = {"min_seconds": seconds + 1, "max_seconds": seconds, "retries": 0, "seed": 1}
+    options = _sopro_options(seconds)
     started = time.perf_counter()
     chunks = model.stream(text, voice, **options) if streaming else [model.speak(text, voice, **options)]
     times = [time.perf_counter() - started for _ in chunks]
     return times[0], times[-1]
+
+
+def run_sopro_batch(text, seconds, count):
+    """Seconds that one call of `speak_batch` takes, and seconds of audio that it returns."""
+    options = _sopro_options(seconds)
+    started = time.perf_counter()
+    audios = loaded["model"].speak_batch([text] * count, loaded["voice"], **options)
+    return time.perf_counter() - started, sum(audio.duration for audio in audios)
 
 
 def language_model_rates(prompt_tokens, new_tokens):
@@ -59,6 +67,10 @@ def run_vieneu_batch(phonemes, frames, count):
     ended = time.perf_counter()
     assert all(np.array_equal(one.samples, other.samples) for one, other in zip(alone, together, strict=True))
     return between - started, ended - between
+
+
+def _sopro_options(seconds):
+    return {"min_seconds": seconds + 1, "max_seconds": seconds, "retries": 0, "seed": 1}
 
 
 def _vieneu_options(frames):
