@@ -27,6 +27,7 @@ class Scorers:
     recogniser: str
     speaker_model: str | None
     device: str
+    settings: tuple[str, str] = ("--recogniser", "--speaker-model")  # how the user chose the two, for messages
 
     @cached_property
     def identity(self) -> list[str | None]:
@@ -59,12 +60,12 @@ class Scorers:
 
     @cached_property
     def _recognise(self) -> Any:
-        with loading(self.recogniser, "--recogniser") as transformers:
+        with loading(self.recogniser, self.settings[0]) as transformers:
             return transformers.pipeline("automatic-speech-recognition", self.recogniser, device=self.device)
 
     @cached_property
     def _embed(self) -> Callable[[Floats], Any]:
-        with loading(self.speaker_model, "--speaker-model") as transformers:
+        with loading(self.speaker_model, self.settings[1]) as transformers:
             if self._script:
                 embed: Callable[[Floats], Any] = runpy.run_path(str(self._script))["embed"]
                 return embed

@@ -51,7 +51,7 @@ class SemanticEncoder(AudioModel):
     def digits(self, clips: Sequence[Floats]) -> Batch:
         """[batch, tokens, digits]: the likeliest level of each."""
         logits = self.outputs(clips)
-        parts = logits.tensor.split(list(self.config.semantic.fsq_levels), dim=-1)
+        parts = torch.split(logits.tensor, list(self.config.semantic.fsq_levels), dim=-1)
         return replace(logits, tensor=torch.stack([part.argmax(-1) for part in parts], dim=-1))
 
     def tokens(self, clips: Sequence[Floats]) -> list[Tensor]:

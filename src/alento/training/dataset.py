@@ -112,7 +112,7 @@ def write_index(folder: Path, shard_count: int) -> None:
 
 
 def stored_samples(samples: Floats) -> Array:
-    return np.round(samples.clip(-1, 1) * _FULL_SCALE).astype(np.int16)
+    return np.asarray(np.round(samples.clip(-1, 1) * _FULL_SCALE), np.int16)
 
 
 Annotate: TypeAlias = Callable[[Sequence[Example]], Sequence[Mapping[str, Array]]]  # new arrays for each example

@@ -19,6 +19,7 @@ from alento.training.checkpoint import PartialCheckpoint
 from alento.training.dataset import Example
 from alento.training.parameters import ParameterSet
 
+_SHORTEST = 8  # draws; the encoders cannot take a clip of only a token or two
 _ACOUSTIC = ("acoustic_head.", "cond_proj.")  # the rest of model.safetensors is the language model's
 
 
@@ -67,7 +68,7 @@ class LanguageModel:
     def log_probabilities(self, prompts: Sequence[TextPrompt], speech: Sequence[Ints]) -> Tensor:
         """[batch]: of each whole sequence."""
         each = -functional.cross_entropy(self.logits(prompts, speech), self.targets(speech), reduction="none")
-        return torch.stack([row.sum() for row in each.split([len(tokens) + 1 for tokens in speech])])
+        return torch.stack([row.sum() for row in torch.split(each, [len(tokens) + 1 for tokens in speech])])
 
     def with_noise(self, tokens: Ints, share: float, rng: np.random.Generator) -> Ints:
         """With some of its earlier tokens wrong, the model learns to go by the text and to recover from mistakes."""
@@ -83,7 +84,7 @@ class LanguageModel:
         takes: int,
         rng: np.random.Generator,
     ) -> list[Ints]:
-        """`takes` sequences for each prompt, one after another. None is empty."""
+        """`takes` sequences for each prompt, one after another."""
         embeddings, config = self._embeddings(), self._config
         draws = torch.tensor(rng.random((len(prompts) * takes, max(longest)), np.float32), device=embeddings.device)
         rows = generate(
@@ -94,7 +95,7 @@ class LanguageModel:
             draws,
             end=config.end_token,
             banned=config.start_token,
-            shortest=2,
+            shortest=_SHORTEST,
             longest=longest,
             repeats=takes,
         )

@@ -17,7 +17,7 @@ from alento.training import run_folder
 from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
 from alento.training.monitor import Console, open_curves
-from alento.training.preflight import check_before_work
+from alento.training.preflight import check_before_work, starting_checkpoint
 from alento.training.processes import Processes, join_processes
 from alento.training.recipe import Recipe
 from alento.training.scoring import Figures, score_synthesis
@@ -67,10 +67,11 @@ def train(recipe: Recipe, root: Path, console: Console, device: str | None = Non
     with join_processes(device) as processes:
         if not processes.is_first:
             console = replace(console, say=lambda _: None, progress=lambda *_: None)
-        scorers = Scorers(recipe.evaluation.recogniser, recipe.evaluation.speaker_model, str(processes.device))
+        keys = ("evaluation.recogniser", "evaluation.speaker_model")
+        scorers = Scorers(recipe.evaluation.recogniser, recipe.evaluation.speaker_model, str(processes.device), keys)
         context = Context(recipe, root, "", processes, console, scorers)
         run_folder.check_unchanged(root, settings)
-        checkpoint = PartialCheckpoint.of_model(recipe.base) if recipe.base else PartialCheckpoint.empty()
+        checkpoint = starting_checkpoint(recipe)
         check_before_work(context, checkpoint)
         with _locked(root, processes):
             for stage in stages[: names.index(until) + 1 if until else None]:
@@ -98,7 +99,8 @@ def _run(stage: Stage, context: Context, checkpoint: PartialCheckpoint, settings
         processes.barrier()
         if processes.is_first:
             checkpoint.write(saved)
-            figures = stage.score(context, checkpoint) if stage.score else {}
+            with processes.using_idle_cores():
+                figures = stage.score(context, checkpoint) if stage.score else {}
             with open_curves(context.root / "tensorboard" / stage.name, 0) as curves:
                 curves.add_losses("held out", figures, 0)
             summary = {"figures": figures, "losses": context.losses, "seconds": round(time.monotonic() - started)}

@@ -9,10 +9,15 @@ from alento.errors import AlentoError, InputError
 from alento.evaluation.scorers import Scorers
 from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.recipe import Schedule
+from alento.training.recipe import Recipe, Schedule
 from alento.training.run_folder import RESULT
 from alento.training.sources import check_voices, recorded_sources
-from alento.training.stages.speech_tokenizer import whisper_encoder
+from alento.training.whisper import whisper_encoder
+
+
+def starting_checkpoint(recipe: Recipe) -> PartialCheckpoint:
+    with _naming("base"):
+        return PartialCheckpoint.of_model(recipe.base) if recipe.base else PartialCheckpoint.empty()
 
 
 def check_before_work(context: Context, checkpoint: PartialCheckpoint) -> None:
@@ -32,11 +37,9 @@ def check_before_work(context: Context, checkpoint: PartialCheckpoint) -> None:
         return
     if recipe.speech_tokenizer and not (context.root / "speech_tokenizer" / RESULT).exists():
         whisper_encoder(recipe.speech_tokenizer, checkpoint.config)
-    with _naming("evaluation"):
-        context.scorers.load()
+    context.scorers.load()
     if recipe.ranking.recogniser not in (None, recipe.evaluation.recogniser):
-        with _naming("ranking"):
-            Scorers(str(recipe.ranking.recogniser), None, "cpu").load()
+        Scorers(str(recipe.ranking.recogniser), None, "cpu", ("ranking.recogniser", "")).load()
 
 
 def _schedules(table: BaseModel, prefix: str = "") -> Iterator[tuple[str, Schedule]]:

@@ -28,13 +28,23 @@ class Processes:
         if self.count > 1:
             distributed.barrier()
 
+    @contextmanager
+    def using_idle_cores(self) -> Iterator[None]:
+        """For work that one process does while the others on its machine wait."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(threads * int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
     def average_gradients(self, tensors: Sequence[Tensor]) -> None:
         """In one exchange. A tensor that this process's batch did not use counts as having a gradient of zero."""
         if self.count == 1:
             return
         flat = torch.cat([(torch.zeros_like(x) if x.grad is None else x.grad).ravel() for x in tensors])
         distributed.all_reduce(flat)
-        for tensor, part in zip(tensors, (flat / self.count).split([x.numel() for x in tensors]), strict=True):
+        for tensor, part in zip(tensors, torch.split(flat / self.count, [x.numel() for x in tensors]), strict=True):
             tensor.grad = part.view_as(tensor)
 
 

@@ -74,8 +74,8 @@ class Ranker:
         identities = self._speaker.identities(clips).numpy(force=True)
         similarities = identities @ reference["traits"][: identities.shape[1]]
         stretches = np.array([abs(math.log(len(take) / label.length)) for take in takes])
-        penalties: Floats = settings.word_error_weight * errors + settings.duration_weight * stretches
-        return penalties - settings.similarity_weight * similarities
+        faults = settings.word_error_weight * errors + settings.duration_weight * stretches
+        return np.asarray(faults - settings.similarity_weight * similarities)
 
     def _transcribe(self, clips: Sequence[Floats], language: str) -> list[str]:
         if not isinstance(self._recogniser, Scorers):

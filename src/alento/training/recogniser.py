@@ -82,4 +82,4 @@ class Reconstructor(nn.Module):
         average = mels.reduce("mean", "time").tensor
         shape = average - average.mean(-1, keepdim=True)
         predicted = self.reader(digits, self.voice(shape)).reshape(mels.tensor.shape) + average
-        return (predicted - mels.tensor)[mels.mask].abs().mean()
+        return functional.l1_loss(predicted[mels.mask], mels.tensor[mels.mask])

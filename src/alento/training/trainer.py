@@ -65,7 +65,8 @@ class Trainer:
         context, schedule, processes = self.context, self.schedule, self.context.processes
         if not len(training):
             raise InputError(f"{self._task}: there are no examples to train on; give that stage more texts or clips")
-        probe = next(batches(validation or training, _VALIDATION_EXAMPLES, context.seed("validation")))
+        probed = validation or training
+        probe = next(batches(probed, min(len(probed), _VALIDATION_EXAMPLES), context.seed("validation")))
         start, before = self._restore() if self._path.exists() else (0, self._validate(probe))
         stream = batches(training, schedule.batch, context.seed(self.name), start)
         logs = context.root / "tensorboard" / context.stage / self.name

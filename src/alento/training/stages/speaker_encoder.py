@@ -32,7 +32,7 @@ def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
         clips = (example.samples for example in step.examples)
         traits = encoder.traits([x[step.rng.integers(max(1, len(x) - longest)) :][:longest] for x in clips])
         speakers = torch.tensor([numbers[example.label.speaker] for example in step.examples], device=context.device)
-        parts = zip(widths, traits.split(list(widths.values()), dim=1), strict=True)
+        parts = zip(widths, torch.split(traits, list(widths.values()), dim=1), strict=True)
         return {name: _margin_loss(vectors, centres[name], speakers) for name, vectors in parts}
 
     Trainer(context, "identity", settings.identity, [Objective(parameters.trainable | centres, loss)]).fit(

@@ -7,15 +7,12 @@ from statistics import fmean
 
 import safetensors.torch
 import torch
-from torch import Tensor
 from torch.nn import functional
 
 from alento.arrays import Array
 from alento.checkpoints.weights import layer
 from alento.engines.torch.ops import Batch
 from alento.engines.torch.parameters import download
-from alento.errors import InputError
-from alento.evaluation.scorers import loading
 from alento.evaluation.words import word_error_rate
 from alento.families.sopro.config import Config
 from alento.families.sopro.layout import layouts
@@ -30,11 +27,9 @@ from alento.training.parameters import ParameterSet, weights_of
 from alento.training.recogniser import Recogniser, Reconstructor, quantise
 from alento.training.scoring import Figures
 from alento.training.trainer import Losses, Objective, Step, Trainer
+from alento.training.whisper import whisper_encoder
 
 _RECOGNISER_FILE = "speech_tokenizer/recogniser.safetensors"
-_WHISPER_NAMES = {"pos_emb": "embed_positions.weight"} | {
-    f"final_norm.{x}": f"layer_norm.{x}" for x in ("weight", "bias")
-}
 _WHISPER_RATE = 0.2  # of the learning rate: the warm start is worth keeping
 
 
@@ -65,24 +60,11 @@ def load_recogniser(context: Context, config: Config) -> Recogniser:
     return recogniser
 
 
-def whisper_encoder(settings: recipe.SpeechTokenizer, config: Config) -> tuple[Config, dict[str, Tensor]]:
-    """`config` with the sizes of Whisper's encoder, and that encoder's weights."""
-    with loading(settings.whisper, "speech_tokenizer.whisper") as transformers:
-        whisper = transformers.WhisperModel.from_pretrained(settings.whisper, dtype=torch.float32)
-    own = whisper.config
-    if (layers := settings.whisper_layers or own.encoder_layers) > own.encoder_layers:
-        raise InputError(f"speech_tokenizer.whisper_layers: {settings.whisper} has only {own.encoder_layers}; lower it")
-    sizes = {"n_mels": own.num_mel_bins, "d_model": own.d_model, "ffn_dim": own.encoder_ffn_dim}
-    semantic = replace(config.semantic, layers=layers, heads=own.encoder_attention_heads, **sizes)
-    return replace(config, semantic=semantic), whisper.encoder.state_dict()
-
-
 def _train_teacher(context: Context, config: Config) -> SemanticEncoder:
     settings, levels = _settings(context), config.semantic.fsq_levels
-    config, pretrained = whisper_encoder(settings, config)
+    config, warm = whisper_encoder(settings, config)
     layout = layouts(config)["semantic_encoder"] | layer("digit_head", len(levels), config.semantic.d_model)
     arrays = initial_arrays(config, "semantic_encoder", layout, context.rng("teacher"))
-    warm = {name: download(x) for name in layout if (x := pretrained.get(_WHISPER_NAMES.get(name, name))) is not None}
     teacher = SemanticEncoder(ParameterSet(weights_of(arrays | warm), context.device), config)
     front_end = Vocoder(ParameterSet(initial_weights(config, "vocoder", context.rng("mel")), context.device), config)
     recogniser = _new_recogniser(context, config)
@@ -117,7 +99,7 @@ def _distil(context: Context, teacher: SemanticEncoder, config: Config) -> Param
     def loss(step: Step) -> Losses:
         logits = student.outputs([example.samples for example in step.examples])
         digits = parameters.batch([example["digits"] for example in step.examples]).tensor[logits.mask].long()
-        parts = logits.tensor[logits.mask].split(list(config.semantic.fsq_levels), dim=-1)
+        parts = torch.split(logits.tensor[logits.mask], list(config.semantic.fsq_levels), dim=-1)
         return {"digits": torch.stack(list(map(functional.cross_entropy, parts, digits.T))).mean()}
 
     objective = Objective(parameters.trainable, loss)

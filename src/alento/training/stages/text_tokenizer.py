@@ -1,8 +1,10 @@
 """A SentencePiece unigram tokenizer with a tag for each language: a new one, or the base checkpoint's, grown."""
 
 import io
+import re
+from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
@@ -17,6 +19,7 @@ from alento.training.scoring import Figures, score_as_released
 
 _MAX_SENTENCES = 2_000_000  # the clips are in random order, so the first ones are a fair sample
 _CANDIDATES = 8192  # pieces that are found in the new text, at least, when a tokenizer grows
+_COMMON = 5  # times that a word occurs, for it to be considered as one piece
 _PADDING_ID = 3  # as in the published tokenizer
 _TABLE = "text_tok_emb.weight"
 
@@ -61,10 +64,13 @@ def grown(base: bytes, found: bytes, most: int) -> bytes:
 
 
 def _unigram(texts: list[str], tags: list[str], pieces: int) -> bytes:
+    # The trainer considers only strings that occur in two different words, and so would miss many common words.
+    counts = Counter(word for text in texts for word in re.findall(r"\w+", text))
+    repeats = [f"{word} {word}-" for word, count in counts.items() if count >= _COMMON]
     model = io.BytesIO()
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=iter(texts),
+            sentence_iterator=chain(texts, repeats),
             model_writer=model,
             vocab_size=pieces,
             hard_vocab_limit=False,  # a small vocabulary has fewer
