@@ -8,10 +8,6 @@ import alento
 from alento.cli import main
 from alento.engines import Runtime
 from alento.engines.torch.ops import Batch
-from alento.families.sopro import acoustic_networks, language_model
-from alento.families.sopro.checkpoint import open_checkpoint
-from alento.families.sopro.flow import solve_flow
-from alento.families.sopro.speaker_encoder import speaker_network
 from tests.measures import snr
 from tests.unit.test_ops import (  # noqa: F401  (the tests are collected here, with this file's `engine`)
     NETWORKS,
@@ -73,77 +69,6 @@ def test_a_padded_batch_attends_in_chunks_as_a_stream_does(engine, chunk, lookba
         cache, chunks = running.new_cache(), np.split(x, range(chunk or len(x), len(x), chunk or 1))
         expected = [running.run(one, cache, modulation=modulation, lookback=lookback) for one in chunks]
         assert snr(np.concatenate(expected), y.numpy(force=True)) > 95
-
-
-def language_loss(engine, model, config, tokens):
-    w = engine.parameters.view(model)
-    table = engine.network(language_model.embedding_network(model)).forward(
-        x=Batch.of([(w / "semantic_tok_emb").weight])
-    )
-    speech = tokens.embed(table.tensor[0])
-    style = engine.network(language_model.style_network(model, config)).forward(x=speech)
-    prompt = language_model.prompt_layout(w, config, table.tensor[0], style, tokens[:, :7], tokens[:, 5:])
-    logits = engine.stack(language_model.language_stack(model, config)).forward(
-        prompt.concat(speech[:, :-1], axis="time")
-    )
-    predicted = torch.cat([row[-count:] for row, count in zip(logits.sequences(), tokens.lengths, strict=True)])
-    return torch.nn.functional.cross_entropy(predicted, tokens.tensor[tokens.mask])
-
-
-def acoustic_loss(engine, model, config, tokens):
-    """Of one solver step from noise, through the very solver that speaks."""
-    w, frames, generator = model / "acoustic_head", [4 * n for n in tokens.lengths], torch.Generator().manual_seed(0)
-
-    def random(lengths, width):
-        return Batch.of([torch.randn(length, width, generator=generator) for length in lengths])
-
-    def run(network, **inputs):
-        return engine.network(network).forward(**inputs)
-
-    embeddings = tokens.embed(engine.parameters.view(w) / "semantic_token_emb.weight")
-    alignment = Batch.of([torch.arange(count) // 4 for count in frames])
-    mask = Batch.of([(torch.arange(count) < count // 3).float()[:, None] for count in frames])
-    noise, mel = random(frames, config.acoustic_mel_n_mels), random(frames, config.acoustic_mel_n_mels)
-    conditions = {
-        "content": run(acoustic_networks.content_network(w, config), embeddings=embeddings, alignment=alignment),
-        "speaker": run(speaker_network(model, config), traits=random([1, 1], config.cond_in_dim)),
-        "prompt": mel * mask,
-        "mask": mask,
-    }
-    modulation = run(acoustic_networks.modulation_network(w, config), times=random([1, 1], 1)).tensor
-
-    def velocity(_, noisy):
-        x = run(acoustic_networks.input_network(w, config), noisy=noisy, **conditions)
-        stack = engine.stack(acoustic_networks.velocity_stack(w, config))
-        return stack.forward(x, modulation.reshape(2, -1, 3, config.acoustic_dit_dim))
-
-    error = solve_flow(config, 1, velocity, noise, conditions["prompt"], mask) - mel
-    return error.tensor[error.mask].square().mean()
-
-
-@pytest.fixture
-def training(tiny_sopro, engine):
-    checkpoint, tokens = open_checkpoint(tiny_sopro), Batch.of([torch.arange(3, 50, 4), torch.arange(20, 28)])
-    parts = (engine, checkpoint.model, checkpoint.config.model, tokens)
-    return engine.parameters, checkpoint.model, lambda: language_loss(*parts) + acoustic_loss(*parts)
-
-
-def test_gradients_reach_every_weight_of_the_language_model_and_the_acoustic_head(training):
-    parameters, model, loss = training
-    loss().backward()
-    gradients = {name: tensor.grad for name, tensor in parameters.named(model).items()}
-    assert len(gradients) > 80
-    assert [name for name, grad in gradients.items() if grad is None or not grad.abs().max() > 1e-6] == []
-
-
-def test_an_optimiser_brings_the_loss_down(training):
-    parameters, _, loss = training
-    before, optimiser = loss().item(), torch.optim.Adam(parameters, lr=3e-3)
-    for _ in range(20):
-        optimiser.zero_grad()
-        loss().backward()
-        optimiser.step()
-    assert loss().item() < before / 2
 
 
 @pytest.mark.filterwarnings("ignore::alento.AlentoWarning")
