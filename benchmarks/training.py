@@ -14,13 +14,13 @@ import transformers
 from torch.utils.flop_counter import FlopCounterMode
 
 from alento import Audio
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
+from alento.training.models.checkpoint import PartialCheckpoint
 from alento.training.monitor import Console
 from alento.training.pipeline import STAGES
 from alento.training.processes import Processes
-from alento.training.recipe import Recipe
-from alento.training.recipe_file import read_recipe
+from alento.training.recipes.reading import read_recipe
+from alento.training.recipes.schema import Recipe
 from alento.training.trainer import Step, Trainer
 from benchmarks.harness import machine, print_table
 from tests.standins.speech import babble
@@ -99,7 +99,6 @@ def main():
         mock.patch.object(Trainer, "fit", lambda trainer, dataset, *_: rows.append(row(trainer, dataset))),
     ):
         recipe, root = local_recipe(Path(temporary)), Path(temporary, "run")
-        checkpoint = checkpoint.with_keys("generation", recipe.generation)
         for stage in (stage for stage in STAGES if getattr(recipe, stage.name, True)):
             (root / stage.name).mkdir(parents=True)
             context = Context(recipe, root, stage.name, Processes(torch.device("cpu")), console, scorers=None)

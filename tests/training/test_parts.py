@@ -12,19 +12,19 @@ from alento.engines import Runtime
 from alento.families import sopro
 from alento.families.sopro.semantic_encoder import encode_tokens
 from alento.nn.sampling import Sampler
-from alento.training.acoustic_head import Passage, draw_chunk
-from alento.training.audio_models import SemanticEncoder, Vocoder
-from alento.training.batching import batches
-from alento.training.checkpoint import PartialCheckpoint
-from alento.training.dataset import Dataset, Label, shard_path, write_index, write_shard
-from alento.training.initialisation import initial_weights
-from alento.training.language_model import TextPrompt
-from alento.training.parameters import ParameterSet, arrays_of, weights_of
-from alento.training.recipe_file import read_recipe
-from alento.training.recogniser import quantise
+from alento.training.data.batching import batches
+from alento.training.data.dataset import Dataset, Label, shard_path, write_index, write_shard
+from alento.training.models.acoustic_head import Passage, draw_chunk
+from alento.training.models.audio import SemanticEncoder, Vocoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.initialisation import initial_weights
+from alento.training.models.language_model import TextPrompt
+from alento.training.models.parameters import ParameterSet, arrays_of, weights_of
+from alento.training.models.recogniser import quantise
+from alento.training.models.synthesizer import Synthesizer
+from alento.training.models.whisper import whisper_encoder
+from alento.training.recipes.reading import read_recipe
 from alento.training.stages.distillation import inherited
-from alento.training.synthesizer import Synthesizer
-from alento.training.whisper import whisper_encoder
 from tests.measures import snr
 from tests.standins.speech import babble
 

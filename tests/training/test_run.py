@@ -18,10 +18,10 @@ import alento
 from alento import Audio
 from alento.cli import main
 from alento.families.sopro.checkpoint import FILES, open_checkpoint
-from alento.training.dataset import Dataset
+from alento.training.data.dataset import Dataset
 from alento.training.monitor import Console
 from alento.training.pipeline import train
-from alento.training.recipe_file import read_recipe
+from alento.training.recipes.reading import read_recipe
 from tests.measures import spectral_distance
 from tests.training.conftest import RATE, tones, write_corpus
 

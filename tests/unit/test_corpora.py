@@ -2,8 +2,8 @@ import pytest
 
 from alento.errors import InputError
 from alento.text import files
-from alento.training import corpora
-from alento.training.corpora import read_corpus
+from alento.training.data import corpora
+from alento.training.data.corpora import read_corpus
 
 TABLE = 'file,text,speaker\na.wav,"Olá, ""Zé"".",ana\nmore/b.wav,Good night.,rui\n'
 TABLE_ROWS = [("a.wav", 'Olá, "Zé".', "ana"), ("more/b.wav", "Good night.", "rui")]

@@ -3,7 +3,7 @@
 import pytest
 
 from alento.errors import InputError
-from alento.training.recipe_file import BUILT_IN, read_recipe, recipe_text
+from alento.training.recipes.reading import BUILT_IN, read_recipe, recipe_text
 
 MINI = recipe_text("mini")
 

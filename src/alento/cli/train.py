@@ -27,7 +27,7 @@ def register(commands: "shared.Commands") -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alento.training.recipe_file import read_recipe, recipe_text
+    from alento.training.recipes.reading import read_recipe, recipe_text
 
     if arguments.print:
         print(recipe_text(arguments.recipe), end="")

@@ -1,23 +1,29 @@
 """What every stage is given: the recipe, its own folder, the datasets and the other processes."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import torch
 
+from alento.arrays import Array
 from alento.evaluation.scorers import Scorers
-from alento.training.batching import groups
-from alento.training.dataset import Annotate, Dataset, Row, is_complete, shard_path, write_index, write_shard
+from alento.training.data.batching import batches, groups
+from alento.training.data.dataset import Dataset, Example, Row, is_complete, shard_path, write_index, write_shard
 from alento.training.monitor import Console
 from alento.training.processes import Processes
-from alento.training.recipe import Recipe
+from alento.training.recipes.schema import Recipe
 
 TRAINING, HELD_OUT = "training", "held-out"
 
 _ANNOTATION_BATCH = 16
+_GENERATED_SHARD = 64  # examples: few, since they are slow to make and a restart loses the shard that was under way
+
+Annotate: TypeAlias = Callable[[Sequence[Example]], Sequence[Mapping[str, Array]]]  # new arrays for each example
+Generate: TypeAlias = Callable[[Sequence[Example], np.random.Generator], Iterable[Row]]
 
 
 @dataclass(frozen=True)
@@ -80,3 +86,13 @@ class Context:
 
         self.build_dataset(split, len(shards), make)
         return Dataset.open(self.root / "data" / split, self.folder / split)
+
+    def generate_dataset(self, name: str, count: int, generate: Generate) -> Dataset:
+        """What a model makes of about `count` training examples, which it gets in batches of similar length."""
+        clips, size = self.features(), min(count, _GENERATED_SHARD)
+
+        def make(index: int) -> Iterable[Row]:
+            examples, rng = next(batches(clips, size, self.seed(f"{name} texts"), index)), self.rng(name, index)
+            return (row for batch in groups(examples, self.recipe.ranking.batch) for row in generate(batch, rng))
+
+        return self.build_dataset(name, -(-count // size), make)

@@ -10,12 +10,12 @@ from torch.nn import functional
 from alento.arrays import Floats
 from alento.audio.audio import Audio
 from alento.engines.torch.ops import Batch
-from alento.training.acoustic_head import Conditions, draw_chunk
 from alento.training.context import HELD_OUT, Context
-from alento.training.dataset import Dataset
-from alento.training.recipe import Schedule
+from alento.training.data.dataset import Dataset
+from alento.training.models.acoustic_head import Conditions, draw_chunk
+from alento.training.models.synthesizer import Synthesizer
+from alento.training.recipes.schema import Schedule
 from alento.training.scoring import held_out_pairs
-from alento.training.synthesizer import Synthesizer
 from alento.training.trainer import Losses, Objective, Step, Trainer, normal_noise
 
 

@@ -34,9 +34,10 @@ class Console:
 class Curves:
     _writer: Any | None  # None in every process but the first
 
-    def add_losses(self, prefix: str, losses: Mapping[str, float], step: int) -> None:
-        for name, value in losses.items() if self._writer else ():
-            self._writer.add_scalar(f"{prefix}/{name}", value, step)  # type: ignore[union-attr]
+    def add_scalars(self, prefix: str, values: Mapping[str, float], step: int) -> None:
+        if self._writer:
+            for name, value in values.items():
+                self._writer.add_scalar(f"{prefix}/{name}", value, step)
 
     def add_audio(self, sample: Callable[[], Audio], step: int) -> None:
         if self._writer:

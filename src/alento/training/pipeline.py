@@ -14,12 +14,12 @@ from alento.errors import InputError
 from alento.evaluation.scorers import Scorers
 from alento.files import atomic_write
 from alento.training import run_folder
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
+from alento.training.models.checkpoint import PartialCheckpoint
 from alento.training.monitor import Console, open_curves
 from alento.training.preflight import check_before_work, starting_checkpoint
 from alento.training.processes import Processes, join_processes
-from alento.training.recipe import Recipe
+from alento.training.recipes.schema import Recipe
 from alento.training.scoring import Figures, score_synthesis
 from alento.training.stages import (
     data,
@@ -75,23 +75,20 @@ def train(recipe: Recipe, root: Path, console: Console, device: str | None = Non
         check_before_work(context, checkpoint)
         with _locked(root, processes):
             for stage in stages[: names.index(until) + 1 if until else None]:
-                if stage.name == "pretraining":
-                    checkpoint = checkpoint.with_keys("generation", recipe.generation)
-                checkpoint = _run(
-                    stage, replace(context, stage=stage.name, losses={}), checkpoint, settings[stage.name]
-                )
+                checkpoint = _run(stage, replace(context, stage=stage.name, losses={}), checkpoint)
             if processes.is_first and until in (None, names[-1]):
                 checkpoint.write(root / "checkpoint")
                 console.say(f"The model is in {root / 'checkpoint'}; speak with it by giving that folder to --model")
 
 
-def _run(stage: Stage, context: Context, checkpoint: PartialCheckpoint, settings: object) -> PartialCheckpoint:
+def _run(stage: Stage, context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
+    """The result is always read back from disk, so the next stage gets the same whether or not this one just ran."""
     processes, result, saved = context.processes, context.folder / run_folder.RESULT, context.folder / "checkpoint"
     is_finished = result.exists()
-    processes.barrier()
+    processes.barrier()  # every process has looked before any writes
     if not is_finished:
         if processes.is_first:
-            run_folder.begin(context.folder, settings)
+            run_folder.begin(context.folder, _settings(context.recipe, stage))
         processes.barrier()
         torch.manual_seed(context.rng("modules").integers(2**63))  # for the first weights of PyTorch's own layers
         started = time.monotonic()
@@ -99,16 +96,21 @@ def _run(stage: Stage, context: Context, checkpoint: PartialCheckpoint, settings
         processes.barrier()
         if processes.is_first:
             checkpoint.write(saved)
-            with processes.using_idle_cores():
-                figures = stage.score(context, checkpoint) if stage.score else {}
-            with open_curves(context.root / "tensorboard" / stage.name, 0) as curves:
-                curves.add_losses("held out", figures, 0)
+            figures = _score(stage, context, checkpoint)
             summary = {"figures": figures, "losses": context.losses, "seconds": round(time.monotonic() - started)}
             with atomic_write(result) as file:
                 file.write(json.dumps(summary, indent=1).encode())
         processes.barrier()
     context.console.say(f"{stage.name}: {_describe(json.loads(result.read_bytes())['figures']) or 'done'}")
     return PartialCheckpoint.read(saved)
+
+
+def _score(stage: Stage, context: Context, checkpoint: PartialCheckpoint) -> Figures:
+    with context.processes.using_idle_cores():
+        figures = stage.score(context, checkpoint) if stage.score else {}
+    with open_curves(context.root / "tensorboard" / stage.name, 0) as curves:
+        curves.add_scalars("held out", figures, 0)
+    return figures
 
 
 def _settings(recipe: Recipe, stage: Stage) -> dict[str, object]:

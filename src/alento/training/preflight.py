@@ -7,12 +7,12 @@ from pydantic import BaseModel
 
 from alento.errors import AlentoError, InputError
 from alento.evaluation.scorers import Scorers
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.recipe import Recipe, Schedule
+from alento.training.data.sources import check_voices, recorded_sources
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.whisper import whisper_encoder
+from alento.training.recipes.schema import Recipe, Schedule
 from alento.training.run_folder import RESULT
-from alento.training.sources import check_voices, recorded_sources
-from alento.training.whisper import whisper_encoder
 
 
 def starting_checkpoint(recipe: Recipe) -> PartialCheckpoint:

@@ -1,7 +1,7 @@
 """Samples several takes of each text, and ranks them by word error, similarity to the reference, and duration."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,16 +12,14 @@ from alento.audio.resample import resample
 from alento.evaluation.scorers import RATE, Scorers
 from alento.evaluation.words import word_error_rate
 from alento.text.passages import spoken_words
-from alento.training.audio_models import SemanticEncoder, SpeakerEncoder
-from alento.training.batching import batches, groups
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.dataset import Dataset, Example, Row
-from alento.training.parameters import ParameterSet
+from alento.training.data.batching import groups
+from alento.training.data.dataset import Example
+from alento.training.models.audio import SemanticEncoder, SpeakerEncoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.parameters import ParameterSet
+from alento.training.models.synthesizer import Synthesizer
 from alento.training.stages.speech_tokenizer import load_recogniser
-from alento.training.synthesizer import Synthesizer
-
-_SHARD_EXAMPLES = 64  # few, since they are slow to make and a restart loses the shard that was under way
 
 
 @dataclass(frozen=True)
@@ -29,19 +27,6 @@ class RankedTakes:
     example: Example
     reference: Example
     takes: list[Ints]  # speech tokens, the best first
-
-
-def generated_dataset(
-    context: Context, name: str, count: int, make: Callable[[Sequence[Example], np.random.Generator], Iterable[Row]]
-) -> Dataset:
-    """What `make` gives for about `count` training examples, which it is handed in batches of similar length."""
-    clips, size = context.features(), min(count, _SHARD_EXAMPLES)
-
-    def rows(index: int) -> Iterator[Row]:
-        examples, rng = next(batches(clips, size, context.seed(f"{name} texts"), index)), context.rng(name, index)
-        return (row for batch in groups(examples, context.recipe.ranking.batch) for row in make(batch, rng))
-
-    return context.build_dataset(name, -(-count // size), rows)
 
 
 class Ranker:

@@ -18,11 +18,11 @@ from alento.jobs import worker
 from alento.jobs.job import Job
 from alento.jobs.pieces import PieceStore
 from alento.jobs.planner import JobPlanner
-from alento.training.batching import groups
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, Context
-from alento.training.dataset import Dataset, Example
-from alento.training.synthesizer import Synthesizer
+from alento.training.data.batching import groups
+from alento.training.data.dataset import Dataset, Example
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.synthesizer import Synthesizer
 
 Figures: TypeAlias = dict[str, float]
 

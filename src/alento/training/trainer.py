@@ -12,11 +12,11 @@ from torch import Tensor
 from alento.audio.audio import Audio
 from alento.errors import AlentoError, InputError
 from alento.files import atomic_write
-from alento.training.batching import batches, groups
 from alento.training.context import Context
-from alento.training.dataset import Dataset, Example
+from alento.training.data.batching import batches, groups
+from alento.training.data.dataset import Dataset, Example
 from alento.training.monitor import open_curves
-from alento.training.recipe import Schedule
+from alento.training.recipes.schema import Schedule
 
 Losses: TypeAlias = Mapping[str, Tensor]  # weighted terms, whose sum is minimised
 
@@ -75,9 +75,9 @@ class Trainer:
                 examples = next(stream)[processes.rank :: processes.count]
                 losses = self._step(Step(number, examples, context.rng(self.name, number, processes.rank)))
                 if (done := number + 1) % _LOG_EVERY == 0:
-                    curves.add_losses("training", {name: float(loss) for name, loss in losses.items()}, done)
+                    curves.add_scalars("training", {name: float(loss) for name, loss in losses.items()}, done)
                 if done % context.recipe.checkpoint_every == 0 or done == schedule.steps:
-                    curves.add_losses("validation", self._validate(probe), done)
+                    curves.add_scalars("validation", self._validate(probe), done)
                     if self.sample:
                         curves.add_audio(torch.no_grad()(self.sample), done)
                     curves.flush()

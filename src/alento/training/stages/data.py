@@ -14,13 +14,13 @@ from alento.evaluation.words import words_of
 from alento.families.sopro import clip
 from alento.families.sopro.config import Config
 from alento.text.passages import spoken_words
-from alento.training.batching import groups
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, TRAINING, Context
-from alento.training.dataset import Label, Row, stored_samples
-from alento.training.recipe import RecordedCorpus, SyntheticCorpus
+from alento.training.data.batching import groups
+from alento.training.data.dataset import Label, Row, stored_samples
+from alento.training.data.sources import Source, recorded_sources, synthetic_sources
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.recipes.schema import RecordedCorpus, SyntheticCorpus
 from alento.training.scoring import Figures, score_audio, write_held_out_list
-from alento.training.sources import Source, recorded_sources, synthetic_sources
 
 _SPEAKER_RUN = 8  # clips of one speaker that stay together, so that each has references in its shard
 _MIN_SECONDS = 0.3

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from alento.checkpoints.weights import Weights
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.dataset import Example, Row
+from alento.training.data.dataset import Example, Row
 from alento.training.fitting import fit_acoustic_head, fit_language_model
-from alento.training.initialisation import initial_weights
-from alento.training.parameters import weights_of
-from alento.training.ranking import Ranker, generated_dataset
-from alento.training.synthesizer import Synthesizer
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.initialisation import initial_weights
+from alento.training.models.parameters import weights_of
+from alento.training.models.synthesizer import Synthesizer
+from alento.training.ranking import Ranker
 
 _BLOCK = re.compile(r"(ar_prior\.temporal\.layers|acoustic_head\.blocks)\.(\d+)")
 
@@ -29,7 +29,7 @@ def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
             label = replace(one.example.label, length=len(one.takes[0]))
             yield label, {"reference": one.reference["tokens"], "tokens": one.takes[0]}
 
-    both = context.features() + generated_dataset(context, "takes", settings.texts, best_takes)
+    both = context.features() + context.generate_dataset("takes", settings.texts, best_takes)
     smaller = checkpoint.with_model_sizes(settings.sizes)
     weights = inherited(checkpoint, smaller, initial_weights(smaller.config, "model", context.rng("weights")))
     student = Synthesizer(smaller.with_weights("model", weights), context.device)

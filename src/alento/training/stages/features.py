@@ -5,11 +5,11 @@ from functools import partial
 
 from alento.arrays import Array
 from alento.engines.torch.parameters import download
-from alento.training.audio_models import SemanticEncoder, SpeakerEncoder
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, TRAINING, Context
-from alento.training.dataset import Example
-from alento.training.parameters import ParameterSet
+from alento.training.data.dataset import Example
+from alento.training.models.audio import SemanticEncoder, SpeakerEncoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.parameters import ParameterSet
 
 
 def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:

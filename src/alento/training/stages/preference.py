@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.dataset import Example, Row
+from alento.training.data.dataset import Example, Row
 from alento.training.fitting import sample_of
-from alento.training.ranking import Ranker, generated_dataset
-from alento.training.recipe import Preference
-from alento.training.synthesizer import Synthesizer
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.synthesizer import Synthesizer
+from alento.training.ranking import Ranker
+from alento.training.recipes.schema import Preference
 from alento.training.trainer import Losses, Objective, Step, Trainer
 
 
@@ -47,9 +47,7 @@ def _round(
         preference = -functional.logsigmoid(settings.beta * (chosen - rejected)).mean()
         return {"preference": preference + settings.likelihood_weight * drop}
 
-    dataset, objective = (
-        generated_dataset(context, name, settings.texts, pairs),
-        Objective(policy.language_model.tensors, loss),
-    )
+    dataset = context.generate_dataset(name, settings.texts, pairs)
+    objective = Objective(policy.language_model.tensors, loss)
     Trainer(context, name, settings.language_model, [objective], sample_of(context, policy)).fit(dataset)
     return policy.snapshot()

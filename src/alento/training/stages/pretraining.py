@@ -2,20 +2,20 @@
 
 import torch
 
-from alento.training.audio_models import Vocoder
-from alento.training.batching import batches
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
+from alento.training.data.batching import batches
 from alento.training.fitting import fit_acoustic_head, fit_language_model
-from alento.training.initialisation import initial_weights
-from alento.training.parameters import ParameterSet
-from alento.training.synthesizer import Synthesizer
+from alento.training.models.audio import Vocoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.initialisation import initial_weights
+from alento.training.models.parameters import ParameterSet
+from alento.training.models.synthesizer import Synthesizer
 
 _STATISTICS_CLIPS = 1000
 
 
 def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
-    settings = context.recipe.pretraining
+    settings, checkpoint = context.recipe.pretraining, checkpoint.with_keys("generation", context.recipe.generation)
     if not context.recipe.fine_tune:
         checkpoint = _with_mel_statistics(context, checkpoint.with_model_sizes(settings.sizes))
         checkpoint = checkpoint.with_weights(

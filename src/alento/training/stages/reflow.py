@@ -8,13 +8,12 @@ import torch
 from alento.engines.torch.ops import Batch
 from alento.engines.torch.parameters import download
 from alento.families.sopro.flow import solver_times
-from alento.training.acoustic_head import Passage, draw_chunk
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import Context
-from alento.training.dataset import Example, Row
+from alento.training.data.dataset import Example, Row
 from alento.training.fitting import sample_of, spread_times, velocity_error
-from alento.training.ranking import generated_dataset
-from alento.training.synthesizer import Synthesizer
+from alento.training.models.acoustic_head import Passage, draw_chunk
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.synthesizer import Synthesizer
 from alento.training.trainer import Losses, Objective, Step, Trainer, normal_noise
 
 _SOLVER_TIME_SHARE = 0.75  # of the examples; the rest are at any time, so that other numbers of steps still work
@@ -37,7 +36,7 @@ def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
         found = head.velocity(conditions, point.noisy, times, draw_chunk(rng))
         return {"flow": velocity_error(found, point.velocity, conditions)}
 
-    dataset = generated_dataset(context, "pairs", settings.pairs, lambda *batch: _pairs(slow, *batch))
+    dataset = context.generate_dataset("pairs", settings.pairs, lambda *batch: _pairs(slow, *batch))
     objective = Objective(head.tensors, loss)
     Trainer(context, "acoustic_head", settings.acoustic_head, [objective], sample_of(context, fast)).fit(dataset)
     return fast.snapshot()

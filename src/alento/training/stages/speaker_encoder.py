@@ -4,11 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from alento.training.audio_models import SpeakerEncoder
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, Context
-from alento.training.initialisation import initial_weights
-from alento.training.parameters import ParameterSet
+from alento.training.models.audio import SpeakerEncoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.initialisation import initial_weights
+from alento.training.models.parameters import ParameterSet
 from alento.training.scoring import Figures
 from alento.training.trainer import Losses, Objective, Step, Trainer
 

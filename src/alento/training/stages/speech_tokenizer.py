@@ -17,17 +17,17 @@ from alento.evaluation.words import word_error_rate
 from alento.families.sopro.config import Config
 from alento.families.sopro.layout import layouts
 from alento.files import atomic_write
-from alento.training import recipe
-from alento.training.audio_models import SemanticEncoder, Vocoder
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, TRAINING, Context
-from alento.training.dataset import Example
-from alento.training.initialisation import initial_arrays, initial_weights
-from alento.training.parameters import ParameterSet, weights_of
-from alento.training.recogniser import Recogniser, Reconstructor, quantise
+from alento.training.data.dataset import Example
+from alento.training.models.audio import SemanticEncoder, Vocoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.initialisation import initial_arrays, initial_weights
+from alento.training.models.parameters import ParameterSet, weights_of
+from alento.training.models.recogniser import Recogniser, Reconstructor, quantise
+from alento.training.models.whisper import whisper_encoder
+from alento.training.recipes.schema import SpeechTokenizer
 from alento.training.scoring import Figures
 from alento.training.trainer import Losses, Objective, Step, Trainer
-from alento.training.whisper import whisper_encoder
 
 _RECOGNISER_FILE = "speech_tokenizer/recogniser.safetensors"
 _WHISPER_RATE = 0.2  # of the learning rate: the warm start is worth keeping
@@ -117,6 +117,6 @@ def _new_recogniser(context: Context, config: Config) -> Recogniser:
     return Recogniser(config.semantic.fsq_levels, settings.head_width, settings.head_layers).to(context.device)
 
 
-def _settings(context: Context) -> recipe.SpeechTokenizer:
+def _settings(context: Context) -> SpeechTokenizer:
     assert context.recipe.speech_tokenizer
     return context.recipe.speech_tokenizer

@@ -12,9 +12,9 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from alento.errors import InputError
 from alento.families.sopro.text import Tokenizer, tidy
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, Context
-from alento.training.parameters import arrays_of, weights_of
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.parameters import arrays_of, weights_of
 from alento.training.scoring import Figures, score_as_released
 
 _MAX_SENTENCES = 2_000_000  # the clips are in random order, so the first ones are a fair sample

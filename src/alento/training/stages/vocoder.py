@@ -12,21 +12,21 @@ from alento.audio.audio import Audio
 from alento.checkpoints.weights import Weights
 from alento.engines.torch.parameters import download
 from alento.families.sopro.layout import VOCODER_KERNEL
-from alento.training.audio_models import Vocoder
-from alento.training.checkpoint import PartialCheckpoint
 from alento.training.context import HELD_OUT, Context
-from alento.training.dataset import Example
-from alento.training.discriminators import Discriminators, spectrogram
-from alento.training.initialisation import initial_weights
-from alento.training.parameters import ParameterSet, arrays_of, weights_of
-from alento.training.recipe import VocoderSchedule
+from alento.training.data.dataset import Example
+from alento.training.models.audio import Vocoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.discriminators import Discriminators, spectrogram
+from alento.training.models.initialisation import initial_weights
+from alento.training.models.parameters import ParameterSet, arrays_of, weights_of
+from alento.training.recipes.schema import VocoderSchedule
 from alento.training.scoring import Figures, score_audio
 from alento.training.trainer import Losses, Objective, Step, Trainer
 
 _CENTRE = VOCODER_KERNEL // 2  # frames that a centred convolution looks ahead
 _MEL_WEIGHT = 45.0  # as in Vocos
 _SPECTRUM_WEIGHT, _SPECTRUM_SIZES = 15.0, (512, 2048)
-_QUIETEST = 1e-3  # a magnitude of about the noise of 16-bit samples; errors below it are not heard
+_QUIETEST = 1e-3  # a magnitude a little above the noise of 16-bit samples; errors below it are not heard
 
 
 def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:

@@ -15,7 +15,7 @@ from alento.families.sopro.config import Config
 from alento.families.sopro.mel import acoustic_mel, semantic_bands, semantic_mel, speaker_mel
 from alento.families.sopro.speaker_encoder import traits_network
 from alento.families.sopro.vocoder import vocoder_network
-from alento.training.parameters import ParameterSet
+from alento.training.models.parameters import ParameterSet
 
 
 class AudioModel:

@@ -11,14 +11,14 @@ from pydantic_core import ErrorDetails
 
 from alento.errors import InputError
 from alento.text.files import read_text_file
-from alento.training.recipe import Recipe
+from alento.training.recipes.schema import Recipe
 
 BUILT_IN = ("mini", "full", "new-language")
 
 
 def recipe_text(source: str) -> str:
     if source in BUILT_IN:
-        return (files(__package__) / "recipes" / f"{source}.toml").read_text("utf-8")
+        return (files(__package__) / f"{source}.toml").read_text("utf-8")
     if not (path := Path(source).expanduser()).is_file():
         raise InputError(f"there is no recipe {source}; give a TOML file, or one of {', '.join(BUILT_IN)}")
     return read_text_file(path)

@@ -1,7 +1,7 @@
 """Examples in shards on disk. A shard is a safetensors file, and an array is read only when it is asked for."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -63,8 +63,7 @@ class Shard:
         files = {key.partition(".")[2]: file for file in opened for key in file.keys()}  # noqa: SIM118
         speakers: dict[str, list[Example]] = {}
         examples = []
-        for index, values in enumerate(json.loads(opened[0].metadata()["labels"])):
-            label = Label(*values)
+        for index, label in enumerate(_labels(opened[0])):
             examples.append(Example(label, index, files, speakers.setdefault(label.speaker, [])))
             speakers[label.speaker].append(examples[-1])
         return examples
@@ -106,7 +105,7 @@ def is_complete(folder: Path) -> bool:
 
 
 def write_index(folder: Path, shard_count: int) -> None:
-    counts = [len(Shard((shard_path(folder, index),), 0).read()) for index in range(shard_count)]
+    counts = [len(_labels(safe_open(shard_path(folder, index), "np"))) for index in range(shard_count)]
     with atomic_write(folder / _INDEX) as file:
         file.write(json.dumps(counts).encode())
 
@@ -115,4 +114,5 @@ def stored_samples(samples: Floats) -> Array:
     return np.asarray(np.round(samples.clip(-1, 1) * _FULL_SCALE), np.int16)
 
 
-Annotate: TypeAlias = Callable[[Sequence[Example]], Sequence[Mapping[str, Array]]]  # new arrays for each example
+def _labels(file: Any) -> list[Label]:
+    return [Label(*values) for values in json.loads(file.metadata()["labels"])]

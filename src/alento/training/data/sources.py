@@ -12,8 +12,8 @@ from alento.arrays import Floats
 from alento.audio.decode import decode_mono
 from alento.errors import InputError, Report
 from alento.model import Model, load
-from alento.training.corpora import read_corpus
-from alento.training.recipe import SLOT, Corpus, RecordedCorpus, SyntheticCorpus
+from alento.training.data.corpora import read_corpus
+from alento.training.recipes.schema import SLOT, Corpus, RecordedCorpus, SyntheticCorpus
 
 _MAX_FILE_BYTES = 200 << 20
 _DRAWS_PER_SENTENCE = 50  # before the templates count as used up

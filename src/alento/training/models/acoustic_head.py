@@ -14,8 +14,8 @@ from alento.families.sopro.config import Config
 from alento.families.sopro.flow import point_on_path, solve_flow, solver_times
 from alento.families.sopro.speaker_encoder import speaker_network
 from alento.nn.ops import Value
-from alento.training.language_model import is_acoustic
-from alento.training.parameters import ParameterSet
+from alento.training.models.language_model import is_acoustic
+from alento.training.models.parameters import ParameterSet
 
 CHUNK_FRAMES = (32, 64, 128, 256)
 

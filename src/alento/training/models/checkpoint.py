@@ -19,7 +19,7 @@ from alento.families.sopro.checkpoint import RECIPE, open_checkpoint
 from alento.families.sopro.config import Config, ModelConfig, parse_config
 from alento.files import atomic_write
 from alento.synthesis.loading import locate
-from alento.training.sizes import size_keys
+from alento.training.recipes.sizes import size_keys
 
 _CONFIG, _TOKENIZER = RECIPE.files["config"], RECIPE.files["tokenizer"]
 _PUBLISHED_SWAY = 1.0  # two solver steps then start at the times 0 and 0.71

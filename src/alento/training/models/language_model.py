@@ -15,9 +15,9 @@ from alento.engines.torch.ops import Batch, as_batch
 from alento.families.sopro import language_model as networks
 from alento.families.sopro.text import Tokenizer
 from alento.nn.sampling import Sampler
-from alento.training.checkpoint import PartialCheckpoint
-from alento.training.dataset import Example
-from alento.training.parameters import ParameterSet
+from alento.training.data.dataset import Example
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.parameters import ParameterSet
 
 _SHORTEST = 8  # draws; the encoders cannot take a clip of only a token or two
 _ACOUSTIC = ("acoustic_head.", "cond_proj.")  # the rest of model.safetensors is the language model's

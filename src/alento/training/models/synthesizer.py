@@ -12,12 +12,12 @@ from alento.engines.torch.ops import Batch
 from alento.engines.torch.parameters import download
 from alento.families.sopro.vocoder import CONTEXT_FRAMES
 from alento.nn.sampling import Sampler
-from alento.training.acoustic_head import AcousticHead, Passage
-from alento.training.audio_models import Vocoder
-from alento.training.checkpoint import PartialCheckpoint
-from alento.training.dataset import Example
-from alento.training.language_model import LanguageModel
-from alento.training.parameters import ParameterSet
+from alento.training.data.dataset import Example
+from alento.training.models.acoustic_head import AcousticHead, Passage
+from alento.training.models.audio import Vocoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.language_model import LanguageModel
+from alento.training.models.parameters import ParameterSet
 from alento.training.trainer import normal_noise
 
 _LONGEST_TAKE = 2  # as a multiple of the length of the text's real recording

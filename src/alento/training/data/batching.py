@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from alento.training.dataset import Dataset, Example, Shard
+from alento.training.data.dataset import Dataset, Example, Shard
 
 T = TypeVar("T")
 

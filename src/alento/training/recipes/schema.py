@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from alento.families.sopro.config import GenerationConfig
-from alento.training import sizes
+from alento.training.recipes import sizes
 
 SLOT = re.compile(r"\{([^{}]*)\}")
 

@@ -10,7 +10,7 @@ from alento.arrays import Floats
 from alento.checkpoints.weights import Layout, Shape, Weights
 from alento.families.sopro.config import Config
 from alento.families.sopro.layout import layouts
-from alento.training.parameters import weights_of
+from alento.training.models.parameters import weights_of
 
 Part = Literal["model", "semantic_encoder", "speaker_encoder", "vocoder"]
 

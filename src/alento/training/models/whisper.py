@@ -10,7 +10,7 @@ from alento.errors import InputError
 from alento.evaluation.scorers import loading
 from alento.families.sopro.config import Config
 from alento.families.sopro.layout import layouts
-from alento.training.recipe import SpeechTokenizer
+from alento.training.recipes.schema import SpeechTokenizer
 
 _RENAMED = {
     "embed_positions.weight": "pos_emb",

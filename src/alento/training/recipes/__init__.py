@@ -1,0 +1,1 @@
+"""Recipes: the built-in ones, what a recipe may say, and how it is read."""
