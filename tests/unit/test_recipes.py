@@ -40,7 +40,7 @@ def test_a_recipe_as_editors_save_it(tmp_path, encoding, line_end):
         ("held_out =", "zzz =", "data.synthetic[1].zzz: there is no such key; use name, language, held_out"),
         ("takes = ", "takes = -", "ranking.takes: it should be greater than or equal to 2, not -"),
         ("checkpoint_every = 250", 'checkpoint_every = "often"', "checkpoint_every: it should be a valid integer"),
-        ("token_noise = 0.1", "token_noise = nan", "pretraining.token_noise: it should be"),
+        ("token_noise = 0.15", "token_noise = nan", "pretraining.token_noise: it should be"),
         ('whisper = "openai/whisper-tiny"', "", "speech_tokenizer.whisper: it is missing"),
         ("ar_heads = 4", "ar_heads = 5", "pretraining.sizes: ar_model_dim must be a multiple of twice ar_heads"),
         ("ar_heads = 4", "ar_heads = true", "pretraining.sizes: ar_heads must be a whole number above 0"),

@@ -53,7 +53,7 @@ def fit_acoustic_head(
     teacher: Synthesizer | None = None,
     teacher_share: float = 0,
 ) -> None:
-    head, dropout = model.acoustic_head, context.recipe.pretraining.guidance_dropout
+    head, settings = model.acoustic_head, context.recipe.pretraining
 
     def loss(step: Step) -> Losses:
         examples, rng = step.examples, step.rng
@@ -61,8 +61,9 @@ def fit_acoustic_head(
         passages = model.passages(references, [example["tokens"] for example in examples], share=1 - rng.random())
         spoken = model.vocoder.mels([example.samples for example in examples])
         mel = Batch.of([torch.cat([passage.prompt, own]) for passage, own in zip(passages, spoken, strict=True)])
-        point = head.path_point(normal_noise(rng, mel.tensor), mel, spread_times(len(examples), rng))
-        dropped, chunk = (rng.random(len(examples)) < dropout).tolist(), draw_chunk(rng)
+        times = spread_times(len(examples), rng) ** settings.time_power
+        point = head.path_point(normal_noise(rng, mel.tensor), mel, times)
+        dropped, chunk = (rng.random(len(examples)) < settings.guidance_dropout).tolist(), draw_chunk(rng)
         conditions, target = head.conditions(passages).dropped(dropped), point.velocity
         if teacher:
             with torch.no_grad():

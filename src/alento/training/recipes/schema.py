@@ -125,6 +125,9 @@ class SpeakerEncoder(Table):
 class Pretraining(Table):
     sizes: ModelSizes = {}
     token_noise: Share = 0.0  # of the language model's earlier tokens, replaced at random
+    # The flow's times are uniform draws to this power. The words are settled near time 0, and only there must the
+    # head read its tokens, so a power above 1 teaches it the words sooner.
+    time_power: Annotated[float, Field(ge=0.25, le=8)] = 1.0
     guidance_dropout: Share = 0.2
     guidance: Annotated[float, Field(ge=1, le=10)] = 3.0
     solver_steps: SolverSteps = 32
