@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from filelock import FileLock
 from sentencepiece import SentencePieceProcessor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -19,6 +20,9 @@ from alento import Audio
 from alento.cli import main
 from alento.families.sopro.checkpoint import FILES, open_checkpoint
 from alento.training.data.dataset import Dataset
+from alento.training.models.audio import SemanticEncoder
+from alento.training.models.checkpoint import PartialCheckpoint
+from alento.training.models.parameters import ParameterSet
 from alento.training.monitor import Console
 from alento.training.pipeline import train
 from alento.training.recipes.reading import read_recipe
@@ -161,10 +165,34 @@ def test_bad_clips_are_reported_and_skipped(recipe, tmp_path, capsys):
     assert sum(len(Dataset.open(tmp_path / "run" / "data" / split)) for split in ("training", "held-out")) == 18
 
 
+def test_a_corpus_that_is_changed_after_a_stop_is_read_afresh_and_may_have_30_s_clips(recipe, finished, tmp_path):
+    corpus = shutil.copytree(recipe.parent / "corpus", tmp_path / "corpus")
+    tables = read_recipe(changed(recipe, tmp_path, (recipe.parent / "corpus").as_posix(), corpus.as_posix()))
+
+    def interrupt(task, *_):
+        if "training shards" in task:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tables, tmp_path / "run", Console(print, pytest.fail, interrupt))
+    tones("abc" * 160, 110).save(corpus / "longest.wav")
+    (corpus / "list.csv").write_text((corpus / "list.csv").read_text().replace("the", "a") + "longest.wav,Long.,110\n")
+    train(tables, tmp_path / "run", Console(print, pytest.fail, print), until="data")
+    clips = [
+        one for split in ("training", "held-out") for one in Dataset.open(tmp_path / "run/data" / split).examples()
+    ]
+    assert len({one.label.text for one in clips if "the" not in one.label.text}) == len(clips) == 19
+    trained = PartialCheckpoint.read(finished / "checkpoint")
+    encoder = SemanticEncoder(ParameterSet(trained.weights["semantic_encoder"], torch.device("cpu")), trained.config)
+    longest = max(clips, key=lambda one: one.label.length)
+    assert len(encoder.tokens([longest.samples])[0]) == longest.label.length == 703
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("/corpus", "/gone", "data.recorded[1].path: "),
+        ('language = "en"', 'language = "zzz"', "does not know 'zzz'"),
         ("whisper_layers = 1", "whisper_layers = 9", "speech_tokenizer.whisper_layers: "),
         ('recogniser = "', 'recogniser = "/gone', "evaluation.recogniser"),
         ("checkpoint_every", 'base = "/gone/model/here"\ncheckpoint_every', "base: there is no model"),

@@ -27,7 +27,7 @@ class Scorers:
     recogniser: str
     speaker_model: str | None
     device: str
-    settings: tuple[str, str] = ("--recogniser", "--speaker-model")  # how the user chose the two, for messages
+    flags: tuple[str, str] = ("--recogniser", "--speaker-model")  # how the user chose the two, for messages
 
     @cached_property
     def identity(self) -> list[str | None]:
@@ -36,12 +36,17 @@ class Scorers:
     def load(self) -> None:
         _ = self._recognise, self.speaker_model and self._embed
 
-    def transcribe(self, samples: Floats, language: str) -> str:
+    def settings_for(self, language: str) -> dict[str, object]:
+        """How the recogniser is told the language. Fails if it does not know it."""
         config = self._recognise.model.generation_config
-        multilingual = getattr(config, "is_multilingual", False)
-        if multilingual and f"<|{language}|>" not in config.lang_to_id:
+        if not getattr(config, "is_multilingual", False):
+            return {}
+        if f"<|{language}|>" not in config.lang_to_id:
             raise InputError(f"the recogniser {self.recogniser} does not know {language!r}; choose one that does")
-        settings = {"language": language, "task": "transcribe", "num_beams": 1} if multilingual else {}
+        return {"language": language, "task": "transcribe", "num_beams": 1}
+
+    def transcribe(self, samples: Floats, language: str) -> str:
+        settings = self.settings_for(language)
         is_long = len(samples) > _WHISPER_SECONDS * RATE
         return str(
             self._recognise(samples, generate_kwargs=settings, return_timestamps=is_long or None)["text"]
@@ -60,12 +65,12 @@ class Scorers:
 
     @cached_property
     def _recognise(self) -> Any:
-        with loading(self.recogniser, self.settings[0]) as transformers:
+        with loading(self.recogniser, self.flags[0]) as transformers:
             return transformers.pipeline("automatic-speech-recognition", self.recogniser, device=self.device)
 
     @cached_property
     def _embed(self) -> Callable[[Floats], Any]:
-        with loading(self.speaker_model, self.settings[1]) as transformers:
+        with loading(self.speaker_model, self.flags[1]) as transformers:
             if self._script:
                 embed: Callable[[Floats], Any] = runpy.run_path(str(self._script))["embed"]
                 return embed

@@ -38,6 +38,9 @@ def check_before_work(context: Context, checkpoint: PartialCheckpoint) -> None:
     if recipe.speech_tokenizer and not (context.root / "speech_tokenizer" / RESULT).exists():
         whisper_encoder(recipe.speech_tokenizer, checkpoint.config)
     context.scorers.load()
+    with _naming("evaluation.recogniser"):
+        for corpus in recipe.data.corpora:
+            context.scorers.settings_for(corpus.language)
     if recipe.ranking.recogniser not in (None, recipe.evaluation.recogniser):
         Scorers(str(recipe.ranking.recogniser), None, "cpu", ("ranking.recogniser", "")).load()
 

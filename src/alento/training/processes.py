@@ -1,6 +1,7 @@
 """The processes that train together. `torchrun` or Accelerate starts them, and they share the run's folder."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor, distributed
 
 from alento.engines.torch import find_device
+from alento.errors import InputError
 
 _PATIENCE = timedelta(days=1)  # the others wait while the first process lists a corpus or scores a stage
 
@@ -51,6 +53,8 @@ class Processes:
 @contextmanager
 def join_processes(device_name: str | None) -> Iterator[Processes]:
     """With no name, each process takes a GPU of its own if the machine has any."""
+    if device_name and not re.fullmatch(r"cpu|cuda(:\d\d?)?", device_name):
+        raise InputError(f"training cannot run on {device_name!r}; choose cpu, cuda or cuda:N")
     name = device_name or ("cuda" if torch.cuda.is_available() else "cpu")
     device = find_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
     if device.type == "cuda":

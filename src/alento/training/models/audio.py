@@ -18,6 +18,12 @@ from alento.families.sopro.vocoder import vocoder_network
 from alento.training.models.parameters import ParameterSet
 
 
+def max_tokens(config: Config) -> int:
+    """In one clip. The semantic encoder has positions for 30 s, one for every two of its frames."""
+    own = config.semantic
+    return 2 * own.max_positions * own.hop_length * config.sample_rate // (own.sample_rate * config.token_samples)
+
+
 class AudioModel:
     def __init__(self, parameters: ParameterSet, config: Config) -> None:
         self.parameters, self.config = parameters, config

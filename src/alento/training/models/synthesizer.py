@@ -14,7 +14,7 @@ from alento.families.sopro.vocoder import CONTEXT_FRAMES
 from alento.nn.sampling import Sampler
 from alento.training.data.dataset import Example
 from alento.training.models.acoustic_head import AcousticHead, Passage
-from alento.training.models.audio import Vocoder
+from alento.training.models.audio import Vocoder, max_tokens
 from alento.training.models.checkpoint import PartialCheckpoint
 from alento.training.models.language_model import LanguageModel
 from alento.training.models.parameters import ParameterSet
@@ -59,7 +59,8 @@ class Synthesizer:
         model, generation = self.language_model, self.config.generation
         prompts = [model.prompt(one, reference["tokens"]) for one, reference in zip(examples, references, strict=True)]
         sampler = Sampler(temperature or generation.temperature, generation.top_k, generation.top_p)
-        return model.sample(prompts, [_LONGEST_TAKE * one.label.length for one in examples], sampler, takes, rng)
+        longest = [min(_LONGEST_TAKE * one.label.length, max_tokens(self.config)) for one in examples]
+        return model.sample(prompts, longest, sampler, takes, rng)
 
     @torch.no_grad()
     def render(

@@ -1,6 +1,7 @@
 """From corpora to shards of clips at the model's rate and level. A bad clip is reported and skipped."""
 
 import math
+import shutil
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -13,11 +14,13 @@ from alento.errors import InputError
 from alento.evaluation.words import words_of
 from alento.families.sopro import clip
 from alento.families.sopro.config import Config
+from alento.files import atomic_write, checksum
 from alento.text.passages import spoken_words
 from alento.training.context import HELD_OUT, TRAINING, Context
 from alento.training.data.batching import groups
 from alento.training.data.dataset import Label, Row, stored_samples
 from alento.training.data.sources import Source, recorded_sources, synthetic_sources
+from alento.training.models.audio import max_tokens
 from alento.training.models.checkpoint import PartialCheckpoint
 from alento.training.recipes.schema import RecordedCorpus, SyntheticCorpus
 from alento.training.scoring import Figures, score_audio, write_held_out_list
@@ -34,6 +37,7 @@ def train(context: Context, checkpoint: PartialCheckpoint) -> PartialCheckpoint:
     held_out = [source for corpus, sources in corpora for source in sources[: corpus.held_out]]
     unseen = {tuple(words_of(source.text)) for source in held_out}
     rest = [source for _, sources in corpora for source in sources if tuple(words_of(source.text)) not in unseen]
+    _discard_outdated_shards(context, held_out + rest)
     for split, sources in {HELD_OUT: held_out, TRAINING: _shuffled(context, rest)}.items():
         _build(context, split, groups(sources, data.shard_clips), checkpoint.config)
     if context.processes.is_first:
@@ -64,6 +68,18 @@ def _shuffled(context: Context, sources: Sequence[Source]) -> list[Source]:
     return list(chain.from_iterable(runs[index] for index in rng.permutation(len(runs))))
 
 
+def _discard_outdated_shards(context: Context, sources: Sequence[Source]) -> None:
+    """People stop this stage to fix the rows that it reports, and every clip then belongs in another shard."""
+    path = context.folder / "sources.checksum"
+    listed = checksum("".join(f"{source.name}\t{source.text}\n" for source in sources).encode(errors="replace"))
+    if context.processes.is_first and not (path.exists() and path.read_text() == listed):
+        for split in (TRAINING, HELD_OUT):
+            shutil.rmtree(context.folder / split, ignore_errors=True)
+        with atomic_write(path) as file:
+            file.write(listed.encode())
+    context.processes.barrier()
+
+
 def _build(context: Context, split: str, shards: Sequence[Sequence[Source]], config: Config) -> None:
     def rows(index: int) -> Iterator[Row]:
         for source in shards[index]:
@@ -89,7 +105,7 @@ def _row(source: Source, config: Config, max_seconds: float) -> Row:
     if letters > _MAX_LETTERS_PER_SECOND * seconds:
         raise InputError(f"nobody says {letters} letters in {seconds:.1f} s; check that the transcript belongs to it")
     samples, _ = clip.level(resample(samples, rate, config.sample_rate).clip(-1, 1), config.sample_rate)
-    length = math.ceil(len(samples) / config.token_samples)
-    samples = np.pad(samples, (0, length * config.token_samples - len(samples)), "reflect")
+    length = min(math.ceil(len(samples) / config.token_samples), max_tokens(config))
+    samples = np.pad(samples, (0, config.token_samples), "reflect")[: length * config.token_samples]
     label = Label(text, source.corpus.language, source.speaker, source.corpus.name, length)
     return label, {"samples": stored_samples(samples)}
