@@ -9,7 +9,7 @@ import transformers
 
 from alento import Audio
 from alento.cli import main
-from tests.parity.conftest import oracle  # noqa: F401  (importing it also shares out the cores among the workers)
+from tests.parity.conftest import oracle  # noqa: F401  (a fixture)
 
 VERBS, THINGS = ("Bring", "Take", "Find"), ("tea", "book", "door", "cup", "bag", "box")
 RATE = 16_000
