@@ -80,7 +80,7 @@ class Evaluator:
                 return score
         samples = resample(audio.samples.reshape(len(audio.samples), -1).mean(axis=1), audio.sample_rate, RATE)
         heard = self.scorers.transcribe(samples, case.language)
-        spoken = (spoken_words(text, case.language) if text else "" for text in (case.text, heard))
+        spoken = (spoken_words(text, case.language) for text in (case.text, heard))
         score = Score(heard, word_error_rate(case.text, heard), word_error_rate(*spoken), audio=self._keep(audio, key))
         if reference:
             original = decode_mono(reference.data, reference.name, _MAX_REFERENCE_SECONDS)

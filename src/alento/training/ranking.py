@@ -66,4 +66,4 @@ class Ranker:
         if not isinstance(self._recogniser, Scorers):
             return self._recogniser.transcribe(self._semantic.digits(clips))
         heard = (self._recogniser.transcribe(resample(samples, self._rate, RATE), language) for samples in clips)
-        return [spoken_words(text, language) if text else "" for text in heard]
+        return [spoken_words(text, language) for text in heard]
